@@ -1,0 +1,3 @@
+"""Agent Memory Vault."""
+
+__version__ = "1.0.0"

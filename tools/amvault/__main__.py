@@ -1,0 +1,3 @@
+from amvault.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""vault-check: the rules, and the runner that applies them."""

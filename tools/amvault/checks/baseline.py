@@ -1,0 +1,57 @@
+"""Findings that the user has accepted for now. An entry has no line number and quotes no text."""
+
+import json
+from collections import Counter
+
+from amvault.checks.cache import digest
+from amvault.checks.finding import Finding
+from amvault.checks.runner import Report
+from amvault.core.errors import VaultError
+from amvault.core.text import fold
+from amvault.core.vault import Vault
+
+FILE = ".amvault/baseline.json"
+VERSION = 1
+
+
+def _entry(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.path, digest(finding.identity)[:10]
+
+
+def dumps(findings: list[Finding]) -> str:
+    entries = sorted(map(_entry, findings))
+    lines = [
+        json.dumps({"rule": rule, "path": path, "id": mark}, ensure_ascii=False)
+        for rule, path, mark in entries
+    ]
+    return f'{{"version": {VERSION}, "findings": [\n' + ",\n".join(lines) + "\n]}\n"
+
+
+def load(vault: Vault) -> Counter[tuple[str, str, str]]:
+    if not (text := vault.read(FILE)):
+        return Counter()
+    try:
+        stored = json.loads(text)
+        if stored["version"] != VERSION:
+            raise VaultError(f"{FILE} comes from a newer toolkit. Install that one.")
+        return Counter((entry["rule"], fold(entry["path"]), entry["id"]) for entry in stored["findings"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise VaultError(
+            f"{FILE} is damaged. Delete it, or run `vault-check --write-baseline` again."
+        ) from None
+
+
+def apply(vault: Vault, report: Report) -> Report:
+    """Each entry hides one finding, so a further one of the same kind still shows."""
+    if not (accepted := load(vault)):
+        return report
+    left = Counter(accepted)
+    new = []
+    for finding in report.findings:
+        rule, path, mark = _entry(finding)
+        key = rule, fold(path), mark
+        if left[key] > 0:
+            left[key] -= not finding.commit
+        else:
+            new.append(finding)
+    return report._replace(findings=new, baselined=len(report.findings) - len(new))

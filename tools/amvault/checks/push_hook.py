@@ -1,0 +1,68 @@
+"""The pre-push hook, installed as a guest beside whatever hook is there."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from amvault.checks.tree import require_repository
+from amvault.core import files
+from amvault.core.errors import Refused
+from amvault.core.git import git
+from amvault.core.vault import Vault
+
+# It needs no PATH, and holds nothing of this machine, since a hooks folder may be shared or committed.
+# What it reads from git it hands on, so that the rest of the hook gets the same input.
+BLOCK = """\
+# >>> amvault: checks what a push sends. Delete down to <<< to remove it.
+if amvault_python=$(git config --local --get amvault.python); then
+  amvault_refs=$(while read -r amvault_ref; do echo "$amvault_ref"; done)
+  if [ ! -x "$amvault_python" ]; then
+    echo "vault-check is no longer installed, so this push cannot be checked for secrets." >&2
+    echo "Run vault-check --install-hook again, or turn the check off: git config --unset amvault.python" >&2
+    exit 1
+  fi
+  echo "$amvault_refs" | "$amvault_python" -P -m amvault hook pre-push --remote="$1" \\
+    --vault "./$(git config --local --get amvault.folder)" || exit 1
+  if [ -n "$amvault_refs" ]; then exec <<AMVAULT
+$amvault_refs
+AMVAULT
+  fi
+fi
+# <<< amvault
+"""
+OUR_BLOCK = re.compile(rb"# >>> amvault.*?# <<< amvault\n", re.DOTALL)
+SHELL_SCRIPT = re.compile(rb"#![^\n]*[/ ](?:ba|da|z)?sh(?: [^\r\n]*)?\n")
+EARLIER = "pre-push.before-amvault"
+RUN_EARLIER = f'if [ -x "${{0%/*}}/{EARLIER}" ]; then exec "${{0%/*}}/{EARLIER}" "$@"; fi\n'
+
+
+def install(vault: Vault) -> Path:
+    require_repository(vault)
+    hook = vault.root / git(vault.root, "rev-parse", "--git-path", "hooks").strip() / "pre-push"
+    if hook.parent.exists() and not hook.parent.is_dir():
+        raise Refused("core.hooksPath names no folder, so git runs no hooks. Unset it, and run this again.")
+    old, block = hook.read_bytes() if hook.is_file() else b"", BLOCK.encode()
+    shebang = SHELL_SCRIPT.match(old)
+    if OUR_BLOCK.search(old):
+        new = OUR_BLOCK.sub(lambda _: block, old)
+    elif shebang and not hook.is_symlink() and os.access(hook, os.X_OK):
+        # It stays in its place, since hook managers go by the script's own name.
+        new = shebang[0] + block + old[shebang.end() :]
+    else:
+        new = b"#!/bin/sh\n" + block
+        if os.path.lexists(hook):
+            if os.path.lexists(hook.with_name(EARLIER)):
+                raise Refused(f"{hook.with_name(EARLIER)} is in the way. Move it, and run this again.")
+            hook.rename(hook.with_name(EARLIER))
+            new += RUN_EARLIER.encode()
+    files.replace(hook, new, 0o755)
+    git(vault.root, "config", "--local", "amvault.python", Path(sys.executable).as_posix())
+    git(
+        vault.root,
+        "config",
+        "--local",
+        "amvault.folder",
+        git(vault.root, "rev-parse", "--show-prefix").strip(),
+    )
+    return Path(os.path.normpath(hook))

@@ -1,0 +1,31 @@
+"""A link finds its note, but not the heading or block after the `#`.
+
+Case and most punctuation do not matter. A Markdown link may also use GitHub's spelling of the
+heading. Anchors in other files, such as a PDF's page, are not checked.
+
+Correct the part after the `#`, or remove it.
+"""
+
+from collections.abc import Iterator
+
+from amvault.checks.finding import Fault
+from amvault.checks.survey import Survey
+from amvault.core.links import has_anchor
+from amvault.core.text import fold, one_line
+from amvault.core.vault import is_hidden, is_note, stem
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    for link in survey.doubtful_links:
+        if not link.target or not is_note(link.target) or is_hidden(link.target):
+            continue
+        facts = survey.facts.get(link.target)
+        if facts is None or has_anchor(
+            link.anchor, link.style, facts.get("headings", []), facts.get("blocks", [])
+        ):
+            continue
+        missing = "block" if link.anchor.startswith("^") else "heading"
+        message = f'{stem(link.target)} has no {missing} "{one_line(link.anchor, 150)}". Correct the link'
+        yield Fault(link.source, link.line, link.column, message, fold(f"{link.name}#{link.anchor}"))

@@ -1,0 +1,30 @@
+"""Two notes have the same name, so a link to that name can lead to the wrong one.
+
+Case does not matter. Attachments are exempt, and so are the names that many folders need:
+README, AGENTS, CLAUDE, GEMINI, SKILL, index, _index and compacted.
+
+Rename one in Obsidian or with `amvault move`, which both update the links.
+"""
+
+from collections.abc import Iterator
+
+from amvault.checks.finding import Fault
+from amvault.checks.survey import Survey
+from amvault.core.text import fold
+from amvault.core.vault import is_hidden, is_note, stem
+
+SEVERITY = "error"
+EXEMPT = {"readme", "agents", "claude", "gemini", "skill", "index", "_index", "compacted"}
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    named: dict[str, list[str]] = {}
+    for path in survey.tree.versions:
+        if is_note(path) and not is_hidden(path):
+            named.setdefault(fold(stem(path)), []).append(path)
+    for name, paths in named.items():
+        if len(paths) > 1 and name not in EXEMPT:
+            paths.sort()
+            more = f" and {len(paths) - 2} more" if len(paths) > 2 else ""
+            for path in paths:
+                yield Fault(path, None, None, f"same name as {paths[path == paths[0]]}{more}. Rename one")

@@ -1,0 +1,40 @@
+"""A property still holds a placeholder, such as `YYYY-MM-DD`, `{{date}}` or `<% … %>`.
+
+Unquoted, it is no date, and Obsidian may misread or rewrite the properties. Template folders
+are exempt: `_templates/`, and the folder that Obsidian's Templates plugin is set to.
+
+Write the real value. To keep the placeholder, put it in quotes, as `vault-check --fix` does.
+"""
+
+import re
+from collections.abc import Iterator
+
+from amvault.checks.file import File
+from amvault.checks.finding import Spot
+from amvault.core.document import Document
+from amvault.core.frontmatter import Scalar
+from amvault.core.text import one_line
+
+SEVERITY = "error"
+PLACEHOLDER = re.compile(
+    r"\{\{.*\}\}.*|<%.*%>(?:[^\w]|T<)*"
+    r"|(?:(?:YYYY|\d{4})[-/.]MM(?:[-/.]DD)?|YYYYMMDD|(?:DD[-/.]MM|MM[-/.]DD)[-/.]YY(?:YY)?|(?:XXXX|\d{4})-XX-XX)"
+    r"(?:[T ]?HH:?MM(?::?SS)?Z?)?",
+    re.IGNORECASE,
+)
+
+
+def placeholders(note: Document) -> list[Scalar]:
+    scalars = note.frontmatter.scalars
+    return [
+        value
+        for value in scalars
+        if not value.style and PLACEHOLDER.fullmatch(note.text, value.start, value.end)
+    ]
+
+
+def inspect(file: File) -> Iterator[Spot]:
+    if file.is_note and (found := placeholders(file)) and not file.vault.is_template(file.path):
+        for start, end, _ in found:
+            shown = one_line(file.text[start:end], 80)
+            yield Spot(start, f"{shown} is a placeholder. Write the real value, or put it in quotes", shown)

@@ -1,0 +1,51 @@
+"""A project lacks a file that agents look for, or a folder named in `vault.toml` is missing.
+
+A project has a note in `_memory/` whose name ends in `-overview.md`, one that ends in
+`-decisions.md`, and `_feedback/compacted.md`. Folders that begin with `_` are no projects.
+
+`amvault new project NAME` adds what is missing. If you renamed one of the five folders, give
+its new name under `[folders]` in `vault.toml`.
+"""
+
+from collections.abc import Iterator
+
+from amvault.checks.finding import Fault
+from amvault.checks.survey import Survey
+from amvault.core import settings
+from amvault.core.vault import is_vault
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    vault = survey.vault
+    present = [
+        role for role in ("rules", "projects", "feedback") if vault.folders[role] in survey.tree.folders
+    ]
+    # Someone may keep a vault.toml only to tune the checks of a vault that has other folders.
+    if not is_vault(vault.root) or len(present) < 2:
+        return
+    if "rules" not in present or "feedback" not in present:
+        role = "feedback" if "rules" in present else "rules"
+        message = (
+            f"the folder {vault.folders[role]} is missing. If you renamed it, set {role} under [folders]"
+        )
+        yield Fault(settings.FILE, None, None, message, role)
+    from amvault.core.projects import COMPACTED, FEEDBACK, MEMORY, has_ending, project_of
+
+    projects: dict[str, list[str]] = {}
+    for path in survey.facts:
+        if name := project_of(vault, path):
+            projects.setdefault(name, []).append(path)
+    for name, paths in projects.items():
+        folder = f"{vault.folders['projects']}/{name}"
+        memory = [path for path in paths if path.startswith(f"{folder}/{MEMORY}/")]
+        endings = [
+            end for end in ("overview", "decisions") if not any(has_ending(path, end) for path in memory)
+        ]
+        missing = [f"{MEMORY}/{name}-{end}.md" for end in endings]
+        missing += [] if f"{folder}/{FEEDBACK}/{COMPACTED}" in paths else [f"{FEEDBACK}/{COMPACTED}"]
+        if missing and not name.startswith("."):
+            yield Fault(
+                folder, None, None, f'it lacks {", ".join(missing)}. Run `amvault new project "{name}"`'
+            )

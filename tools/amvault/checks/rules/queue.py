@@ -1,0 +1,40 @@
+"""A row of the graduation queue needs attention.
+
+It cannot be read, has an unknown status, shares its id, has evidence from fewer than two
+projects, or is approved and waits to become a principle. The sample row is exempt.
+
+Edit the row in Obsidian. For an approved row, run `amvault queue graduate`.
+"""
+
+from collections.abc import Iterator
+
+from amvault.checks.finding import Fault
+from amvault.checks.survey import Survey
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    path = survey.vault.queue
+    if path not in survey.facts:
+        return
+    if not survey.queue.table:
+        yield Fault(
+            path, None, None, "there is no table with the columns Rule, Evidence and Status. Restore it"
+        )
+    for line, cause in survey.queue.unreadable:
+        yield Fault(path, line, 1, f"this row cannot be read: {cause}")
+    seen = set()
+    for row in survey.queue.rows:
+        message = None
+        if row.id in seen:
+            message = f"a row above has the id {row.id} too. Merge the two, or change one id"
+        elif row.status is None:
+            message = f'unknown status "{row.written["status"]}". Write watching, approved, rejected, graduated or retired'
+        elif row.status == "approved":
+            message = f"{row.id} is approved and waits. Run `amvault queue graduate`"
+        elif row.status == "watching" and len(row.projects) < 2:
+            message = f"{row.id} lacks evidence from two projects. Link a note of each, or keep it as a project's decision"
+        if message:
+            yield Fault(path, row.line, 1, message, f"{row.id} {row.status}")
+        seen.add(row.id)

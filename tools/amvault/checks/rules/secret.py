@@ -1,0 +1,34 @@
+"""A key, token or password stands in a file that git would push.
+
+Every text file counts, dot-files and plugin settings too. Files that git ignores do not;
+without git, all do. The value is never shown.
+
+Take the secret out, keep it in a password manager, and write down only where it is. If it was
+ever pushed, revoke it. If it was only committed, `vault-check --outgoing` finds the commit, and
+`docs/leaked-secret.md` tells how to clean it. If it is no secret, end its line with
+`<!-- vault-check: allow secret -->`.
+"""
+
+from collections.abc import Iterator
+from zlib import crc32
+
+from amvault.checks.file import File
+from amvault.checks.finding import Fault, Spot
+from amvault.checks.survey import Survey
+from amvault.core.secrets import find_secrets
+
+SEVERITY = "error"
+
+
+def inspect(file: File) -> Iterator[Spot]:
+    for start, end, kind in file.secrets:
+        # Sixteen bits tell one secret from its replacement, and are too few to recover either.
+        mark = crc32(file.unmasked[start:end].encode(errors="replace")) & 0xFFFF
+        yield Spot(start, f"{kind} (********). Take it out of this file", f"{kind} {mark}")
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    if find_secrets(" ;\n".join(survey.facts)):
+        for path in survey.facts:
+            for secret in find_secrets(path):
+                yield Fault(path, None, None, f"{secret.kind} in the file's name. Rename the file", "name")

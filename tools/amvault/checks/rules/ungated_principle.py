@@ -1,0 +1,33 @@
+"""A principle has no approved row in the queue behind it, and is not marked as your own.
+
+An agent may have written itself a rule. If so, delete the note. If you wrote it, give it the
+property `source: human`.
+"""
+
+from collections.abc import Iterator
+
+from amvault.checks.finding import Fault
+from amvault.checks.survey import Survey
+from amvault.core.vault import stem
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Fault]:
+    vault = survey.vault
+    for path in survey.facts:
+        if (
+            path.startswith(f"{vault.principles}/")
+            and vault.is_rule(path)
+            and stem(path) not in ("_index", "README")
+        ):
+            from amvault.core.note import Note
+            from amvault.core.queue import stands_behind
+
+            note = Note(path, survey.text(path))
+            rows = (row for row in survey.queue.rows if row.status in ("approved", "graduated"))
+            if note.text("source").lower() != "human" and not any(stands_behind(row, note) for row in rows):
+                message = (
+                    "no approved row stands behind it. If it is your own, add the property `source: human`"
+                )
+                yield Fault(path, None, None, message)

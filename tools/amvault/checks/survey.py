@@ -1,0 +1,58 @@
+"""The whole vault, as the rules see it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from amvault.checks.tree import Tree
+from amvault.core.links import Resolver, split_target
+from amvault.core.secrets import redact
+from amvault.core.text import decode
+from amvault.core.vault import Vault
+
+if TYPE_CHECKING:
+    from amvault.checks.facts import Facts
+    from amvault.core.queue import Queue
+
+
+class Followed(NamedTuple):
+    source: str
+    line: int | None
+    column: int | None
+    style: str
+    name: str
+    anchor: str
+    target: str | None
+
+
+class Survey:
+    def __init__(self, vault: Vault, tree: Tree, facts: "dict[str, Facts]") -> None:
+        self.vault, self.tree, self.facts = vault, tree, facts
+        self.resolver = Resolver([*tree.versions, *tree.unread, *tree.other_targets], tree.folders)
+
+    def text(self, path: str) -> str:
+        """A file's text without its secrets. For the few files that a rule reads whole."""
+        data = dict(self.tree.read([path]))[path] if path in self.facts else b""
+        return redact(decode(data).text) if isinstance(data, bytes) else ""
+
+    @cached_property
+    def doubtful_links(self) -> list[Followed]:
+        """The links that lead nowhere or have an anchor."""
+        doubtful = []
+        whole: set[str] = set()  # wikilinks that are whole from any note
+        for source, facts in self.facts.items():
+            for written, style, line, column in facts.get("links", ()):
+                if written in whole and style == "wiki":
+                    continue
+                name, anchor = split_target(written, style)
+                target = self.resolver.resolve(source, name, style)
+                if not target or anchor:
+                    doubtful.append(Followed(source, line, column, style, name, anchor, target))
+                elif style == "wiki" and "./" not in name:
+                    whole.add(written)
+        return doubtful
+
+    @cached_property
+    def queue(self) -> "Queue":
+        from amvault.core.queue import read_queue
+
+        return read_queue(self.vault, self.text(self.vault.queue), self.resolver)

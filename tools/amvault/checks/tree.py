@@ -1,0 +1,125 @@
+"""The files to check: those on disk, those in git's index, or those of a commit."""
+
+import os
+import posixpath
+import time
+from collections.abc import Iterator
+
+from amvault.core import files, git
+from amvault.core.document import has_links
+from amvault.core.errors import VaultError
+from amvault.core.text import fold, is_binary
+from amvault.core.vault import LOCAL, Vault, is_hidden, is_note, is_under
+
+SYMLINK, SUBMODULE = "120000", "160000"
+
+
+class Tree:
+    name: str  # of its cache
+    versions: dict[str, str]  # for each file, a text that changes when the file does
+    folders: list[str]
+    unread: dict[str, str]  # path: why it is not opened
+    other_targets: list[str]
+    ignored: set[str]  # by git, and so never pushed
+    unsettled: set[str]  # changed so lately that their version cannot be trusted
+
+    def read(self, paths: list[str]) -> Iterator[tuple[str, bytes | OSError]]:
+        """Each file's content, of which no more is read than shows it to be binary or too large."""
+        raise NotImplementedError
+
+
+class WorkingTree(Tree):
+    name = "files"
+
+    def __init__(self, vault: Vault) -> None:
+        self.root = f"{vault.root}/"
+        pushable = git.pushable(vault.root)
+        pushed = {fold(path.rstrip("/")) for path in pushable or ()}
+        pushed |= _folders_of(filter(is_hidden, pushed))
+        listed_at = time.time_ns()
+        listing = files.list_files(vault.root, hidden=lambda path: pushable is None or fold(path) in pushed)
+        self.folders, self.unread, self.other_targets = listing.folders, listing.unread, listing.outside
+        self.ignored = {path for path in listing.files if fold(path) not in pushed} if pushable else set()
+        # An ignored file matters only for its links, or as a link's target.
+        skipped = {path for path in self.ignored if not has_links(path)}
+        environments = [path.rpartition("/")[0] for path in listing.files if path.endswith("/pyvenv.cfg")]
+        for folder in environments:
+            if fold(f"{folder}/pyvenv.cfg") not in pushed:
+                skipped |= {path for path in listing.files if path.startswith(f"{folder}/")}
+                self.unread = {path: why for path, why in self.unread.items() if not is_under(path, folder)}
+                if not pushable:
+                    self.unread[folder] = "it is a Python virtual environment"
+        self.other_targets += sorted(skipped)
+        stamps = {path: stamp for path, stamp in listing.files.items() if path not in skipped}
+        self.versions = {
+            path: f"{changed}:{touched}:{size}" for path, (changed, touched, size) in stamps.items()
+        }
+        recent = listed_at - 3_000_000_000
+        self.unsettled = {
+            path
+            for path, stamp in stamps.items()
+            if max(stamp) > recent and not files.is_settled(stamp, listed_at)
+        }
+
+    def read(self, paths: list[str]) -> Iterator[tuple[str, bytes | OSError]]:
+        for path in paths:
+            try:
+                with open(self.root + path, "rb", buffering=0) as file:
+                    data = file.read(65536)
+                    if len(data) < os.fstat(file.fileno()).st_size and (is_note(path) or not is_binary(data)):
+                        while len(data) <= files.SIZE_LIMIT and (
+                            more := file.read(files.SIZE_LIMIT + 1 - len(data))
+                        ):
+                            data += more
+                yield path, data
+            except OSError as error:
+                yield path, error
+
+
+class GitTree(Tree):
+    """The index, or with `commit` that commit."""
+
+    def __init__(self, vault: Vault, commit: str | None = None) -> None:
+        require_repository(vault)
+        self.root = vault.root
+        self.name = "commit" if commit else "index"
+        command = ["ls-tree", "-r", "-z", commit] if commit else ["ls-files", "--stage", "-z"]
+        self.versions, self.other_targets = {}, []
+        self.unread, self.ignored, self.unsettled = {}, set(), set()
+        for entry in git.fields(git.git(vault.root, *command, keep_index=True)):
+            details, _, path = entry.partition("\t")
+            if details.startswith((SYMLINK, SUBMODULE)):
+                self.other_targets.append(path)
+            else:
+                self.versions[path] = details.split()[2 if commit else 1]
+        # Obsidian sees the files that git ignores, so a link to one is whole.
+        ignored = git.ask_git(
+            vault.root,
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+            ".",
+            f":!{LOCAL}",
+        )
+        self.other_targets += [path for path in git.fields(ignored) if not is_hidden(path)]
+        self.folders = sorted(_folders_of(iter(self.versions)))
+
+    def read(self, paths: list[str]) -> Iterator[tuple[str, bytes | OSError]]:
+        ids = [self.versions[path] for path in paths]
+        yield from zip(paths, git.read_objects(self.root, ids, files.SIZE_LIMIT + 1), strict=True)
+
+
+def require_repository(vault: Vault) -> None:
+    if not git.in_repository(vault.root):
+        raise VaultError(f"{vault.root} is not in a git repository. Run vault-check without that option.")
+
+
+def _folders_of(paths: Iterator[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in paths:
+        while (path := posixpath.dirname(path)) and path not in folders:
+            folders.add(path)
+    return folders

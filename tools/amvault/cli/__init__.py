@@ -1,0 +1,114 @@
+"""The command line. Only the chosen command's module is imported, since hooks run on every tool call."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import NoReturn
+
+from amvault import __version__
+from amvault.core.errors import VaultError
+
+# Level, then command: (module, what it does). The module's function of the same name adds the arguments.
+LEVELS = {
+    "check": {"check": ("check", "find secrets, broken links and other faults (the same as vault-check)")},
+    "write": {
+        "init": ("setup", "make a vault, or add what is missing to an Obsidian vault"),
+        "update": ("setup", "bring in newer template files, keeping your edits"),
+        "new": ("write", "start a project, or save feedback, a decision, a fact, a document or a source"),
+        "move": ("write", "rename a note or a project, and update every link to it"),
+        "remove": ("write", "move a note to the trash, and turn the links to it into plain text"),
+        "undo": ("write", "take back a change that the toolkit made"),
+    },
+    "queue": {"queue": ("queue", "turn a lesson that repeats across projects into a rule")},
+}
+COMMANDS = {"hook": ("hook", "answer a hook of git or of an agent")} | {
+    name: entry for level in LEVELS.values() for name, entry in level.items()
+}
+
+Handler = Callable[[argparse.Namespace], int | None]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse repeats what was typed, and that may be a secret."""
+        raise VaultError(f"{message}. See `{self.prog} --help`.")
+
+
+def overview() -> str:
+    lines = [
+        "usage: amvault COMMAND [--vault DIR] ...",
+        "",
+        "One memory for all your agents, in plain Markdown.",
+    ]
+    for level, commands in LEVELS.items():
+        lines += ["", f"{level}:", *(f"  {name:<11} {summary}" for name, (_, summary) in commands.items())]
+    return "\n".join(
+        [*lines, "", "Each level works without the later ones. `amvault COMMAND --help` tells more."]
+    )
+
+
+def parser_for(command: str, program: str | None = None) -> argparse.ArgumentParser:
+    module, summary = COMMANDS[command]
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = Parser(prog=program or f"amvault {command}", description=description, allow_abbrev=False)
+    getattr(import_module(f"amvault.cli.{module}"), "import_" if command == "import" else command)(parser)
+    return parser
+
+
+def main(arguments: list[str] | None = None, program: str | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    try:
+        code = _dispatch(sys.argv[1:] if arguments is None else arguments, program)
+        sys.stdout.flush()
+        return code
+    except VaultError as error:
+        return _fail(str(error), error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(
+            f"{place}{error.strerror or error}. Check the path, its permissions and the free space.", 2
+        )
+    except KeyboardInterrupt:
+        return _fail("Stopped.", 130)
+
+
+def vault_check() -> int:
+    return main(["check", *sys.argv[1:]], "vault-check")
+
+
+def _dispatch(arguments: list[str], program: str | None) -> int:
+    leading: list[str] = []
+    if arguments and arguments[0].startswith("--vault"):
+        count = 1 if "=" in arguments[0] else 2
+        leading, arguments = arguments[:count], arguments[count:]
+    if not arguments or arguments[0] in ("-h", "--help", "help"):
+        print(overview())
+        return 0
+    command, *rest = arguments
+    if command == "--version" or rest == ["--version"]:
+        print(f"amvault {__version__}")
+        return 0
+    if command not in COMMANDS:
+        from amvault.core.errors import did_you_mean
+
+        raise VaultError(
+            f"There is no command {command}. {did_you_mean(command, COMMANDS.keys() - {'hook'})}"
+        )
+    options = parser_for(command, program).parse_args([*leading, *rest])
+    handler: Handler = options.handler
+    return handler(options) or 0
+
+
+def _fail(message: str, code: int) -> int:
+    from amvault.core.secrets import redact
+
+    print(redact(message), file=sys.stderr)
+    return code

@@ -1,0 +1,187 @@
+"""vault-check, and the pre-push hook's side of it."""
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+
+from amvault.checks import baseline, runner
+from amvault.checks.finding import Finding
+from amvault.checks.rules import RULES
+from amvault.checks.runner import Report
+from amvault.checks.tree import GitTree
+from amvault.cli import findings
+from amvault.cli.common import handles, show, tell
+from amvault.core.errors import VaultError
+from amvault.core.text import counted
+from amvault.core.vault import Vault, find_vault_to_check, is_under
+
+MAX_HOOK_LINES = 20
+
+
+def check(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="report only on these files or folders")
+    add("--format", choices=findings.FORMATS, default="text", help="how to print the findings")
+    add("--only", metavar="RULES", action="append", help="report only these rules, separated by commas")
+    add("--strict", action="store_true", help="let warnings fail the check too")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--staged", action="store_true", help="check git's index instead of the working files")
+    mode("--outgoing", action="store_true", help="check every commit that a push would send")
+    mode("--fix", action="store_true", help="make the safe repairs first")
+    mode("--write-baseline", action="store_true", help="accept today's findings, and report only new ones")
+    mode("--explain", metavar="RULE", help="say what a rule finds, and what to do about it")
+    mode("--install-hook", action="store_true", help="check before every git push")
+    handles(parser, _check, "--json", "--dry-run")
+    parser.epilog = f"Rules: {', '.join(RULES)}."
+
+
+def _check(options: argparse.Namespace) -> int:
+    only = [rule for given in options.only or [] for rule in given.replace(",", " ").split()]
+    runner.require_rules([*only, *filter(None, [options.explain])])
+    if options.explain:
+        show(f"{options.explain} ({RULES[options.explain].SEVERITY})\n\n{findings.manual(options.explain)}")
+        return 0
+    if options.dry_run and not (options.fix or options.write_baseline):
+        raise VaultError("--dry-run goes with --fix or --write-baseline.")
+    vault = find_vault_to_check(getattr(options, "vault", None), options.paths)
+    paths = [
+        _in_vault(vault, path, must_exist=not (options.staged or options.outgoing)) for path in options.paths
+    ]
+    if options.install_hook:
+        from amvault.checks.push_hook import install
+
+        show(
+            f"Installed {install(vault)}. It stops a push for: {', '.join(vault.settings['check']['block_push'])}."
+        )
+        return 0
+    if options.write_baseline:
+        if only or any(paths):
+            raise VaultError(
+                "--write-baseline covers the whole vault. Run it without --only and without paths."
+            )
+        return _write_baseline(vault, options)
+    if options.fix:
+        _fix(vault, options, paths, only)
+    report = baseline.apply(vault, _run(vault, options))
+    chosen = [
+        found for found in report.findings if (not only or found.rule in only) and _is_in(found.path, paths)
+    ]
+    report = report._replace(findings=chosen)
+    print(findings.FORMATS["json" if options.json else options.format](report, vault.root))
+    return int(any(options.strict or found.severity == "error" for found in chosen))
+
+
+def _run(vault: Vault, options: argparse.Namespace) -> Report:
+    progress = Progress()
+    try:
+        if options.outgoing:
+            from amvault.checks.outgoing import check_branch
+
+            return check_branch(vault, cached=not options.no_cache, progress=progress)
+        tree = GitTree(vault) if options.staged else None
+        return runner.run(vault, tree, cached=not options.no_cache, progress=progress)
+    finally:
+        progress.clear()
+
+
+def _in_vault(vault: Vault, given: str, *, must_exist: bool) -> str:
+    for path in (Path(os.path.abspath(given)), vault.root / given):
+        # The last part stays unresolved: a symlink is checked under its own name.
+        inside = vault.relative(path if path.is_dir() else path.parent)
+        if inside is not None and (os.path.lexists(path) or not must_exist):
+            return inside if path.is_dir() else f"{inside}/{path.name}".lstrip("/")
+    raise VaultError(f"{given} is not a file or folder in the vault {vault.root}. Check its spelling.")
+
+
+def _is_in(path: str, chosen: list[str]) -> bool:
+    return not chosen or any(not each or is_under(path, each) for each in chosen)
+
+
+def _write_baseline(vault: Vault, options: argparse.Namespace) -> int:
+    from amvault.cli.common import report
+    from amvault.memory.change import Change
+    from amvault.memory.write import apply
+
+    def plan(change: Change) -> None:
+        change.summary = "Write the baseline"
+        change.write(baseline.FILE, baseline.dumps(found), privileged=True)
+
+    found = _run(vault, options).findings
+    change, _ = apply(vault, plan, dry_run=options.dry_run)
+    if secrets := sum(finding.rule == "secret" for finding in found):
+        change.notices.append(
+            f"That includes {counted(secrets, 'secret')}, which will no longer stop a push."
+        )
+    report(change, options, f"{baseline.FILE} accepts {counted(len(found), 'finding')}.")
+    return 0
+
+
+def _fix(vault: Vault, options: argparse.Namespace, paths: list[str], only: list[str]) -> None:
+    from amvault.memory.fix import repair
+    from amvault.memory.write import apply
+
+    found = _run(vault, options).findings
+    found = [each for each in found if (not only or each.rule in only) and _is_in(each.path, paths)]
+    change, count = apply(vault, lambda change: repair(change, found), dry_run=options.dry_run)
+    if options.dry_run and count:
+        (show if options.format == "text" and not options.json else tell)(change.diff())
+    for notice in [
+        f"{'Would make' if options.dry_run else 'Made'} {counted(count, 'repair')}.",
+        *change.notices,
+    ]:
+        tell(notice)
+
+
+class Progress:
+    """A counter that appears on a terminal once a check has taken a second."""
+
+    def __init__(self) -> None:
+        self.due = time.monotonic() + 1 if sys.stderr.isatty() else float("inf")
+        self.width = 0
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() > self.due:
+            self.due = time.monotonic() + 0.1
+            self.width = sys.stderr.write(f"\rChecking {done:,} of {total:,} files")
+            sys.stderr.flush()
+
+    def clear(self) -> None:
+        if self.width:
+            sys.stderr.write(f"\r{' ' * self.width}\r")
+
+
+def pre_push(folder: str, remote: str) -> int:
+    """Reads git's list of refs. A push is also the user's backup, so few findings stop it."""
+    from amvault.checks.outgoing import check_push
+
+    try:
+        vault = Vault(folder)
+        runner.require_rules(
+            [*vault.settings["rules"], *vault.settings["check"]["block_push"]], "vault.toml: "
+        )
+    except VaultError as error:
+        tell(f"{error} This push is checked with the default settings.")
+        vault = Vault(folder, read_settings=False)
+    refs = [line.split() for line in sys.stdin if line.strip()]
+    sent = [f"--remotes={remote}", *(ref[-1] for ref in refs if ref[-1].strip("0"))]
+    found: list[Finding] = []
+    for tip in dict.fromkeys(ref[-3] for ref in refs if ref[-3].strip("0")):
+        report = check_push(vault, tip, sent)
+        try:
+            report = baseline.apply(vault, report)
+        except VaultError as error:
+            tell(str(error))
+        found += [each for each in report.findings if each not in found] if found else report.findings
+    stops = vault.settings["check"]["block_push"]
+    blocking = [each for each in found if each.rule in stops and each.severity == "error"]
+    others = [each for each in found if each.rule not in stops or each.severity != "error"]
+    for finding in [*others[:MAX_HOOK_LINES], *blocking]:
+        tell(findings.text_line(finding))
+    if blocking:
+        tell(f"vault-check stopped this push for {counted(len(blocking), 'finding')}. Nothing was sent.")
+    elif others:
+        tell(f"The push goes ahead. Run vault-check to see the {counted(len(others), 'finding')}.")
+    return int(bool(blocking))

@@ -1,0 +1,89 @@
+"""init and update."""
+
+import argparse
+import os
+from functools import partial
+from pathlib import Path
+
+from amvault.cli.common import ask, confirm, handles, report, show, tell, vault_of
+from amvault.core.caller import at_terminal
+from amvault.core.errors import Refused, VaultError
+from amvault.core.text import counted
+from amvault.core.vault import Vault, is_vault
+from amvault.memory import setup, shipped
+from amvault.memory.write import apply
+
+
+def init(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", nargs="?", help="default: the working folder")
+    handles(parser, _init, "--json", "--dry-run")
+
+
+def _init(options: argparse.Namespace) -> None:
+    folder = Path(os.path.realpath(os.path.expanduser(options.folder or getattr(options, "vault", "."))))
+    if folder in (Path.home(), Path(folder.anchor)):
+        raise Refused(
+            f"{folder} is too wide for a vault. Give it a folder of its own: `amvault init my-vault`."
+        )
+    if outer := next(filter(is_vault, folder.parents), None):
+        raise Refused(f"{folder} lies inside the vault {outer}. Choose a folder outside it.")
+    if folder.exists() and not folder.is_dir():
+        raise VaultError(f"{folder} is a file. Name a folder.")
+    if options.dry_run and not folder.exists():
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as empty:
+            return _fill(Vault(empty), folder, options)
+    folder.mkdir(parents=True, exist_ok=True)
+    _fill(Vault(folder), folder, options)
+
+
+def _fill(vault: Vault, folder: Path, options: argparse.Namespace) -> None:
+    answers = {}
+    if (
+        at_terminal()
+        and not options.dry_run
+        and not (vault.root / vault.folders["rules"] / "who-i-am.md").exists()
+    ):
+        tell("A few questions, for your agents to know you. Press Enter to leave one for later.")
+        answers = {question: ask(f"{question}:") for question in setup.questions()}
+    change, _ = apply(vault, partial(setup.init, answers=answers), dry_run=options.dry_run)
+    headline = f"{folder} lacks nothing."
+    if change.paths:
+        headline = (
+            f"Added {counted(len(change.paths), 'file')} to {folder}.\n"
+            f"Open the folder in Obsidian, and start with docs/getting-started.md."
+        )
+    report(change, options, "" if options.dry_run else headline, path=str(folder))
+
+
+def update(parser: argparse.ArgumentParser) -> None:
+    described = (
+        "a newer copy of this repository: a folder, a ZIP or a git address (default: the installed package)"
+    )
+    parser.add_argument("--from", dest="source", metavar="PATH_OR_URL", help=described)
+    handles(parser, _update, "--json", "--dry-run", "--yes")
+
+
+def _update(options: argparse.Namespace) -> None:
+    vault = vault_of(options)
+    plan = partial(setup.update, release=setup.fetch(options.source))
+    change, kept = apply(vault, plan, dry_run=True)
+    newer = [path for path in change.paths if path != shipped.MANIFEST]
+    if not options.json:
+        for path, diff in kept.items():
+            show(f"You edited {path}, so it stays. The template's version differs like this:\n{diff}\n")
+        if not options.dry_run:
+            show(
+                "\n".join(f"update {path}" for path in newer)
+                or "No file that you left unedited has a newer version."
+            )
+    if not options.dry_run:
+        if newer:
+            confirm(f"Update {counted(len(newer), 'file')}?", options)
+        change, kept = apply(vault, plan)
+        if any(path.startswith("tools/") for path in newer):
+            change.notices.append(
+                "The toolkit changed. Install it again from this folder, as you did at first."
+            )
+    report(change, options, edited=sorted(kept))

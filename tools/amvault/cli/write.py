@@ -1,0 +1,116 @@
+"""new, move, remove and undo."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from amvault.cli.common import Actions, handles, report, text_or_stdin, vault_of
+from amvault.core.projects import require_project
+from amvault.core.repository import identities, portable
+from amvault.core.text import counted
+from amvault.memory.write import apply
+
+KINDS = {
+    "feedback": "record a correction",
+    "decision": "add a dated entry to the project's decisions",
+    "memory": "save a fact or a playbook",
+    "doc": "start a numbered document",
+    "source": "file a clip, a paper or a transcript",
+}
+
+
+def new(parser: argparse.ArgumentParser) -> None:
+    actions = Actions(parser)
+    project = actions.add("project", "start a project", _new_project, "--json", "--dry-run")
+    project.add_argument("name", metavar="NAME")
+    project.add_argument(
+        "--repo", metavar="PATH_OR_URL", action="append", default=[], help="its code repository"
+    )
+    project.add_argument("--summary", metavar="TEXT", default="", help="what it is, in one line")
+    for kind, summary in KINDS.items():
+        add = actions.add(kind, summary, partial(_new_note, kind), "-p", "--json", "--dry-run").add_argument
+        add("title", metavar="TITLE")
+        add("--body", metavar="TEXT", help="the text, or - to read it from standard input")
+        add("--summary", metavar="TEXT", default="", help="one line for lists and search results")
+        add("--source", metavar="TEXT", default="", help="where it comes from")
+        add(
+            "--supersedes", metavar="NOTE", default="", help="the older note, or decision, that this replaces"
+        )
+
+
+def _repository(given: str) -> str:
+    if not (folder := Path(given).expanduser()).is_dir():
+        return portable(given)
+    remotes, folders = identities(folder)
+    return [*remotes, *folders, given][0]
+
+
+def _new_project(options: argparse.Namespace) -> None:
+    from amvault.memory.scaffold import new_project
+
+    repos = list(dict.fromkeys(filter(None, map(_repository, options.repo))))
+    plan = partial(new_project, title=options.name, repos=repos, summary=options.summary)
+    change, project = apply(vault_of(options), plan, dry_run=options.dry_run)
+    if not change.paths:
+        change.notices.append("That project exists already, and lacks nothing.")
+    report(change, options, project.folder, path=project.folder)
+
+
+def _new_note(kind: str, options: argparse.Namespace) -> None:
+    from amvault.memory.scaffold import Draft, new_note
+
+    vault = vault_of(options)
+    project = None if kind == "source" else require_project(vault, options.project)
+    draft = Draft(
+        kind, options.title, text_or_stdin(options.body), options.summary, options.source, options.supersedes
+    )
+    change, path = apply(vault, partial(new_note, project=project, draft=draft), dry_run=options.dry_run)
+    report(change, options, path, path=path)
+
+
+def move(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="a note, an attachment, a folder or a project")
+    parser.add_argument("new", metavar="NEW", help="a new name, a path from the vault's root, or a folder")
+    handles(parser, _move, "--json", "--dry-run")
+
+
+def _move(options: argparse.Namespace) -> None:
+    from amvault.memory.move import move
+
+    change, path = apply(
+        vault_of(options), partial(move, old=options.old, new=options.new), dry_run=options.dry_run
+    )
+    if change.edits and not change.dry_run:
+        change.notices.insert(0, f"Updated the links in {counted(len(change.edits), 'file')}.")
+    report(change, options, path, path=path)
+
+
+def remove(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("note", metavar="NOTE")
+    parser.add_argument("--reason", metavar="TEXT", required=True, help="why it goes")
+    handles(parser, _remove, "--json", "--dry-run")
+
+
+def _remove(options: argparse.Namespace) -> None:
+    from amvault.memory.move import remove
+
+    plan = partial(remove, name=options.note, reason=options.reason)
+    change, path = apply(vault_of(options), plan, dry_run=options.dry_run)
+    done = "" if change.dry_run else f"Moved {path} to {change.renames[path]}. `amvault undo` brings it back."
+    report(change, options, done, path=path)
+
+
+def undo(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "id", metavar="ID", nargs="?", help="as `amvault status` shows it (default: the last change)"
+    )
+    handles(parser, _undo, "--json", "--dry-run")
+
+
+def _undo(options: argparse.Namespace) -> None:
+    from amvault.memory.undo import undo
+
+    change, entry = apply(vault_of(options), partial(undo, entry_id=options.id), dry_run=options.dry_run)
+    verb = "Would take" if change.dry_run else "Took"
+    headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {entry.agent} on {entry.time[:16].replace("T", " at ")}.'
+    report(change, options, headline, undone={"id": entry.id, "summary": entry.summary, "agent": entry.agent})

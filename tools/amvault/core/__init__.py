@@ -1,0 +1,1 @@
+"""The vault and its files, with no knowledge of commands or agents."""

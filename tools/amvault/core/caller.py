@@ -1,0 +1,30 @@
+"""Who is running the command."""
+
+import os
+import re
+import sys
+
+# What each host sets for the commands that its model runs.
+HOST_VARIABLES = {
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_CLI": "gemini",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+    "PI_CODING_AGENT": "pi",
+    "CURSOR_AGENT": "cursor",
+    "CLAUDECODE": "claude",
+}
+
+
+def running_host() -> str | None:
+    return next((host for variable, host in HOST_VARIABLES.items() if os.environ.get(variable)), None)
+
+
+def at_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def caller(given: str | None = None) -> str:
+    """A name for the `agent` property and the commit's trailer."""
+    name = given or os.environ.get("AMVAULT_AGENT") or running_host() or ("human" if at_terminal() else "")
+    return re.sub(r"[^\w. -]+", "-", name).strip()[:40] or "unknown"

@@ -1,0 +1,85 @@
+"""What Obsidian adds to Markdown, and the result that both scanners give."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+WIKILINK = r"\[\[(?!\[)(?P<wiki>[^\[\]\n]*(?:(?:\[(?!\[)|\](?!\]))[^\[\]\n]*)*)\]\]"
+# No space inside either dollar sign and no digit after the second, so two prices are no formula.
+MATH = r"\$(?![\s$])(?:(?! \| )[^$\n\\]|\\.){1,1000}(?<!\s)\$(?!\d)"
+EXTERNAL = re.compile(r"\s*(?:[A-Za-z][A-Za-z0-9+.-]*:|//)")
+BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+BLANK_LINE = re.compile(r"\n[ \t>]*\n")
+
+Span = tuple[int, int]
+
+
+class Link(NamedTuple):
+    at: int  # where the link begins
+    start: int  # where its target begins and ends
+    end: int
+    target: str  # with its anchor; a Markdown link's is still percent-encoded
+    style: str  # wiki, markdown, or file for a Canvas card
+    quote: str = ""  # the quote of the YAML or JSON string that holds it
+
+
+class Outline(NamedTuple):
+    links: list[Link]
+    headings: list[tuple[int, str]]
+    blocks: list[str]
+    commented: list[Link]  # not checked, but Obsidian updates them when a note moves
+    code: list[Span]  # fences and indented code
+
+
+def wikilink(text: str, at: int, inner: str) -> Link | None:
+    """The link whose `[[` is at `at`."""
+    target, bar, _ = inner.partition("|")
+    if bar:
+        target = target.removesuffix("\\")
+    if not target.strip():
+        return None
+    return Link(at - (text[at - 1 : at] == "!"), at + 2, at + 2 + len(target), target, "wiki")
+
+
+def is_internal(destination: str) -> bool:
+    return bool(destination.strip()) and not EXTERNAL.match(destination)
+
+
+def finish(
+    text: str,
+    start: int,
+    links: list[Link],
+    headings: list[tuple[int, str]],
+    marks: list[int],
+    code: list[Span],
+) -> Outline:
+    """Drop the links in comments and formulas, whose `%%` and `$$` stand at `marks`, and add block ids."""
+    commented = []
+    if marks and links:
+        hidden = _enclosed(text, sorted(marks))
+        comments = [span for span in hidden if text[span[0]] == "%"]
+        commented = [link for link in links if within(comments, link.start)]
+        links = [link for link in links if not within(hidden, link.start)]
+    blocks = [found[1].lower() for found in BLOCK_ID.finditer(text, start) if not within(code, found.start())]
+    return Outline(sorted(links), headings, blocks, sorted(commented), code)
+
+
+def _enclosed(text: str, marks: list[int]) -> list[Span]:
+    spans: list[Span] = []
+    for at in marks:
+        if spans and at < spans[-1][1]:
+            continue
+        mark = text[at : at + 2]
+        close = text.find(mark, at + 2)
+        opens_line = not text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
+        if close < 0:
+            if mark == "%%" and opens_line:
+                spans.append((at, len(text)))
+        elif mark == "%%" or opens_line or not BLANK_LINE.search(text, at, close):
+            spans.append((at, close + 2))
+    return spans
+
+
+def within(spans: list[Span], offset: int) -> bool:
+    index = bisect_right(spans, (offset, float("inf")))
+    return index > 0 and offset < spans[index - 1][1]

@@ -1,0 +1,46 @@
+"""What identifies a code repository on any machine: its remotes, and its folder's name."""
+
+import os
+import re
+from pathlib import Path
+
+from amvault.core.text import fold
+
+REMOTE = re.compile(
+    r"(?:[a-z][a-z+]*://(?:.*@)?(?P<url>[^/:@]+)(?::\d+)?/|(?:[^/]*@)?(?P<scp>[^/:@]{2,}):(?!//))(?P<path>[^?#]+).*"
+)
+
+
+def portable(repo: str) -> str:
+    """A remote as `host/path`, without credentials; a local path as its folder's name."""
+    repo = repo.strip()
+    if not repo.startswith("file:") and (remote := REMOTE.fullmatch(repo)):
+        host = (remote["url"] or remote["scp"]).removeprefix("ssh.").removeprefix("www.")
+        repo = f"{host}/{remote['path'].strip('/')}"
+    elif not re.match(r"[\w-]+(?:\.[\w-]+)+/", repo):
+        repo = repo.replace("\\", "/").rstrip("/").removesuffix("/.git").rpartition("/")[2]
+    return repo.rstrip("/").removesuffix(".git")
+
+
+def repository_id(repo: str) -> str:
+    return fold(portable(repo))
+
+
+def checkout_of(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+
+
+def identities(folder: Path) -> tuple[list[str], list[str]]:
+    """The remotes, origin first, and the names of the main checkout and of this one."""
+    folder = Path(os.path.realpath(folder))
+    if not (checkout := checkout_of(folder)):
+        home = Path.home()
+        return [], [each.name for each in (folder, *folder.parents) if each == folder or home in each.parents]
+    from amvault.core.git import ask_git
+
+    lines = ask_git(checkout, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    lines.sort(key=lambda line: not line.startswith("remote.origin."))
+    names = [checkout.name]
+    if os.path.isfile(checkout / ".git"):  # a worktree or a submodule
+        names.insert(0, portable(ask_git(checkout, "rev-parse", "--git-common-dir")))
+    return [portable(line.partition(" ")[2]) for line in lines], [name for name in names if name]

@@ -1,0 +1,73 @@
+"""Whether a value is random, a password, or only stands in for one."""
+
+import re
+
+FILLER = re.compile(
+    r"x{6}|X{6}|0{10}|\*{3}|•{3}|\.\.\.|…|EXAMPLE|(?i:your[-_]|[-_]here\b|redacted|placeholder)"
+)
+STAND_IN = re.compile(
+    r"(?i)^(?:\$[{(]|\$[a-z_]+$|%\(|%\w+%$|[<{\[]|(?:my|the|some|new|old)?[-_]?"
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|test|admin)[-_]?(?:1|12|123|1234)?$)"
+    r"|example|changeme|change[-_]me|dummy|sample|replace[-_]?me|^your|[-_]pass(?:word)?$"
+)
+REFERENCE = re.compile(
+    r"://|^www\.|^[~.]{0,2}/[a-z._-]+/|^[A-Za-z]:\\|^\$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
+    r"|^[A-Za-z_][\w.]*(?:\(\w*\)?|\(.*\)|\[\w*\]?|<\w+>)$|^[a-z_]+(?:\.[A-Za-z_]\w*)+$|\]\(|\[\[|\]\]"
+    r"|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|\.(?:md|png|jpe?g|gif|svg|pdf|json|txt|pem|html?|com|org|io)$"
+)
+HEX = re.compile(r"(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]{8,}", re.IGNORECASE)
+PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+SPEAKABLE = re.compile(r"[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,3})*[aeiouy]{0,3}s?")
+TERM = re.compile(
+    r"(?i)(?:1password|(?:sha|aes|rsa|utf|base|md|argon|pbkdf|wpa|oauth|fido|ed|x|v|win|ios|e2e|2fa)-?[\d.]*(?:id)?"
+    r"|[\d.,:/+-]+[a-z-]{0,11})(?:[-/'][a-z\d]+)*"
+)
+
+
+def is_stand_in(value: str) -> bool:
+    return bool(FILLER.search(value) or STAND_IN.search(value) or REFERENCE.search(value))
+
+
+def wordiness(value: str) -> float:
+    """The share of the letters and digits that read as words or as numbers."""
+    pieces = PIECE.findall(value[:200])
+    wordy = sum(len(piece) for piece in pieces if _is_word(piece.lower()))
+    return wordy / max(sum(map(len, pieces)), 1)
+
+
+def _is_word(piece: str) -> bool:
+    if piece.isdigit():
+        return len(piece) > 3
+    vowels = sum(map(piece.count, "aeiouy"))
+    return len(piece) > 2 and vowels * 5 >= len(piece) and bool(SPEAKABLE.fullmatch(piece))
+
+
+def is_random(value: str, shortest: int) -> bool:
+    if len(value) < shortest or len(set(value)) < 8 or not value.isascii():
+        return False
+    if HEX.fullmatch(value):
+        return True
+    pieces = PIECE.findall(value[:200])
+    separated = len(re.findall(r"[A-Za-z0-9]+", value[:200]))
+    # Names and slugs change between letters, capitals and digits rarely; random text does so all the time.
+    changes = len(pieces) - separated
+    if changes < 3:
+        return separated == 1 and len(value) >= 20 and not value.isdigit() and _has_few_vowels(value)
+    return wordiness(value) < (0.8 if changes * 4 >= len(value[:200]) and _has_digit(value) else 0.62)
+
+
+def _has_few_vowels(value: str) -> bool:
+    return sum(map(value.lower().count, "aeiou")) < len(value) * 0.27
+
+
+def _has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def is_password(value: str) -> bool:
+    """Whether a person would not write this word for any other reason."""
+    if not 6 <= len(value) <= 200 or not any(map(str.isalpha, value)) or TERM.fullmatch(value):
+        return False
+    if sum(not char.isascii() for char in value) > 2:  # a sentence in a script without spaces
+        return False
+    return _has_digit(value) or bool(re.search(r"\w[!@#$%^&*]+\w|[@#$%^&]$", value)) or is_random(value, 12)

@@ -1,0 +1,80 @@
+"""Secrets that need no label: vendors' keys, private keys, and passwords in addresses."""
+
+import re
+from collections.abc import Iterator
+
+from amvault.core.secrets import judge
+
+TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=~"
+# Reduces a text to `a` for what a key may hold, `A` for its capitals and digits, and spaces.
+CLASSES = bytes(
+    (65 if 48 <= code <= 57 or 65 <= code <= 90 else 97) if code in TOKEN_BYTES else 32 for code in range(256)
+)
+LONG_RUN = b"a" * 16
+BUSY = re.compile(rb"Aa{0,3}Aa{0,3}Aa{0,3}A")
+UNBROKEN = re.compile(rb"[_-][A-Za-z0-9]{20}")
+REST_OF_WORD = re.compile(r"[\w+/=.~%:-]*", re.ASCII)
+TAIL = re.compile(r"[A-Za-z0-9_-]*")
+BASE64 = re.compile(r"[A-Za-z0-9+/]{40}")
+PRIVATE_KEY = re.compile(
+    r"(?:-----)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?:[\s>\"',+]|<br>|[\w-]+: .{0,80}\n){0,200}"
+    r"(?P<body>[A-Za-z0-9+/]{40})(?:(?:(?!BEGIN )[\s\S]){0,20000}?END [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-*"
+    r"|[A-Za-z0-9+/=]*(?:[\s>]+[A-Za-z0-9+/=]{16,})*)"
+    r"|Private-Lines: \d+(?P<putty>(?:[\s>]+[A-Za-z0-9+/=]{16,})+)"
+)
+URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@\"'<>]{0,100}):(?P<value>[^\s/\"'<>`]{3,200})@[\w\[]")
+COMMAND_PASSWORD = re.compile(
+    r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?)([^\s'\"]{6,200})"
+)
+
+Found = tuple[int, int, str]
+
+
+def find(text: str, narrow: bytes) -> Iterator[Found]:
+    yield from _vendor_keys(text, narrow)
+    if b"PRIVATE KEY" in narrow or b"Private-Lines" in narrow:
+        for key in PRIVATE_KEY.finditer(text):
+            if not judge.FILLER.search(key["body"] or ""):
+                yield *key.span(), "private key"
+    if b"@" in narrow:
+        for url in URL_PASSWORD.finditer(text):
+            value = url["value"]
+            weak = value == url["user"] or (value.isalpha() and len(value) < 8)
+            if not weak and not judge.is_stand_in(value):
+                yield *url.span("value"), "password in an address"
+    if b" -" in narrow and (b"curl " in narrow or b"mysql" in narrow or b"sshpass" in narrow):
+        for command in COMMAND_PASSWORD.finditer(text):
+            if judge.is_password(command[1]) and not judge.is_stand_in(command[1]):
+                yield *command.span(1), "password in a command"
+
+
+def _vendor_keys(text: str, narrow: bytes) -> Iterator[Found]:
+    """Try the vendors' patterns only on words that are very long, or have capitals or digits close together."""
+    classes = narrow.translate(CLASSES) + b" "
+    runs = classes.lower()
+    end = done = 0
+    while (start := runs.find(LONG_RUN, end)) >= 0:
+        end = runs.index(b" ", start)
+        if not BUSY.search(classes, start, end) and not UNBROKEN.search(narrow, start, end):
+            continue
+        from amvault.core.secrets import vendors
+
+        # The run may be only a part of the key.
+        start = max(done, start - 300, narrow.rfind(b" ", max(start - 300, 0), start))
+        end = done = rest.end() if (rest := REST_OF_WORD.match(text, end)) else end
+        word = text[start:end]
+        for vendor in dict.fromkeys(vendor for marker, vendor in vendors.BY_MARKER if marker in word):
+            for pattern in vendors.patterns(vendor):
+                resume = start
+                while key := pattern.search(text, resume, end):
+                    tail = TAIL.match(text, key.end())
+                    resume = tail.end() if tail else key.end()
+                    if _is_key(text, key.start(), resume):
+                        yield key.start(), resume, vendor.kind
+
+
+def _is_key(text: str, start: int, end: int) -> bool:
+    key, before = text[start:end], text[max(start - 40, 0) : start]
+    in_encoded_data = BASE64.fullmatch(before) and judge.is_random(before, 40)
+    is_slug = key.count("-") + key.count("_") > 3 and judge.wordiness(re.sub(r"\d{8,}", "0", key)) > 0.8
+    return not (in_encoded_data or is_slug or len(set(key[-24:])) < 5 or judge.FILLER.search(key))

@@ -1,0 +1,32 @@
+"""Splitting text into words, in any script."""
+
+import re
+import unicodedata
+
+# Scripts that put no space between words, and Korean, which joins particles to them.
+UNSPACED = (
+    "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+)
+WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
+PLAIN_WORD = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
+ACCENT = re.compile("[\u0300-\u036f]")
+STOP_WORDS = frozenset(
+    """a about after again all also always am an and any are as at be because been being both but by can could
+    d did didn do does doesn doing don done each every for from get got had has have having he her here hers him
+    his how i if in instead into is isn it its just let ll m may me might must my need needs never no nor not of
+    off on only or other our out over own please re s she should so some still such t than that the their them
+    then there these they this those through to too up us use used using ve very want was wasn we were what when
+    where which while who whom why will with won would you your""".split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower case and without accents. Text without spaces gives each pair of characters."""
+    if text.isascii():
+        return PLAIN_WORD.findall(text.lower())
+    found: list[str] = []
+    plain = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    for word in WORD.finditer(plain):
+        run = word[1]
+        found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if run else [word[0]]
+    return found

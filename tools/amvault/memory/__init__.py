@@ -1,0 +1,1 @@
+"""Reading and changing the memory. Every change goes through `write.apply`."""

@@ -1,0 +1,207 @@
+"""A change to the vault, planned whole before any file is touched."""
+
+import os
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from amvault.core import files
+from amvault.core.errors import Refused, VaultError, did_you_mean
+from amvault.core.links import Resolver
+from amvault.core.secrets import find_secrets, redact
+from amvault.core.text import Decoded, Lines, decode, fold, printable
+from amvault.core.vault import Vault, is_note, stem
+
+
+class Edit(NamedTuple):
+    before: bytes | None  # None: there is no such file
+    after: bytes | None
+
+
+def version_of(data: bytes | None) -> str:
+    return "none" if data is None else sha256(data).hexdigest()[:16]
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def refuse_secrets(*texts: str | None) -> None:
+    for text in texts:
+        for secret in find_secrets(text or ""):
+            raise _secret_refusal("The text", secret.kind)
+
+
+def _secret_refusal(place: str, kind: str) -> Refused:
+    return Refused(
+        f"{place} holds a secret ({kind}), so nothing was saved. Leave the value out, and say only where it is kept."
+    )
+
+
+def protection_advice(vault: Vault, path: str) -> str:
+    if fold(path) == fold(vault.queue):
+        way = "Add to it with `amvault queue add` or `amvault queue bump`; only the human approves a row."
+    else:
+        way = (
+            "Save a lesson with `amvault new feedback TITLE`, and propose a rule with `amvault queue add`. "
+            "Anything else there, the human edits by hand."
+        )
+    return f"{path} is protected: it belongs to the human. {way}"
+
+
+class Change:
+    """Edits name files by their present paths; the renames happen after them."""
+
+    def __init__(self, vault: Vault, agent: str, *, dry_run: bool = False) -> None:
+        self.vault, self.agent, self.dry_run = vault, agent, dry_run
+        self.id: str | None = None  # set once it is made
+        self.summary = "Update the vault"
+        self.details = ""
+        self.request = ""  # lets a repeated command see that it is done, and an undo say what it took back
+        self.edits: dict[str, Edit] = {}
+        self.renames: dict[str, str] = {}
+        self.executable: set[str] = set()
+        self.with_secrets: set[str] = set()
+        self.notices: list[str] = []
+        self._seen: dict[str, bytes | None] = {}
+
+    @cached_property
+    def listing(self) -> files.Listing:
+        return files.list_files(self.vault.root)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """For the vault as it is before the change."""
+        return Resolver(
+            [*self.listing.files, *self.listing.unread, *self.listing.outside], self.listing.folders
+        )
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*self.edits, *self.renames, *self.renames.values()})
+
+    def data(self, path: str) -> bytes | None:
+        """A file as the change leaves it so far."""
+        path = self.locate(path)
+        if path in self.edits:
+            return self.edits[path].after
+        if path not in self._seen:
+            if os.path.exists(self.vault.root / path) and not os.path.isfile(self.vault.root / path):
+                raise Refused(f"{path} is not a file. Move it out of the way, or choose another name.")
+            self._seen[path] = read_bytes(self.vault.root / path)
+        return self._seen[path]
+
+    def read(self, path: str) -> Decoded:
+        return decode(self.data(path) or b"")
+
+    def exists(self, path: str) -> bool:
+        return self.data(path) is not None
+
+    def write(self, path: str, text: str, *, privileged: bool = False) -> None:
+        """Set a file's text, in the encoding that it has. `privileged` may write a protected file."""
+        old = self.read(path)
+        if old.encoding != "utf-8" and old.encode(old.text) != self.data(path):
+            raise Refused(f"{path} is damaged {old.encoding}. Save it as UTF-8, and try again.")
+        try:
+            data = old.encode(text)
+        except UnicodeEncodeError:
+            raise Refused(
+                f"{path} is in {old.encoding}, which cannot hold the new text. Save it as UTF-8."
+            ) from None
+        if secrets := find_secrets(text):
+            self.with_secrets.add(self.locate(path))
+            known = {old.text[start:end] for start, end, _ in find_secrets(old.text)}
+            for start, end, kind in secrets:
+                if text[start:end] not in known:
+                    raise _secret_refusal(f"Line {Lines(text).place(start)[0]} of {path}", kind)
+        self.put(path, data, privileged=privileged)
+
+    def append(self, path: str, text: str, *, privileged: bool = False) -> None:
+        """Add a paragraph, with the file's own line ends."""
+        old = self.read(path)
+        ending = old.text.replace("\r\n", "\n").replace("\r", "\n")[-2:]
+        gap = "" if ending in ("", "\n\n") else "\n" if ending.endswith("\n") else "\n\n"
+        added = gap + text.replace("\r\n", "\n").strip("\n") + "\n"
+        self.write(path, old.text + added.replace("\n", old.newline), privileged=privileged)
+
+    def put(self, path: str, data: bytes | None, *, privileged: bool = False) -> None:
+        """Set a file's bytes, or with None delete it."""
+        self.data(path)
+        real = self.permit(path, privileged=privileged)
+        self.edits[real] = Edit(self._seen[real], data)
+        if data == self._seen[real]:
+            del self.edits[real]
+
+    def rename(self, old: str, new: str, *, privileged: bool = False) -> None:
+        for path in (old, new):
+            self.permit(path, privileged=privileged)
+        source, target = self.vault.root / old, self.vault.root / new
+        same_but_for_case = fold(old) == fold(new) and target.exists() and target.samefile(source)
+        if os.path.lexists(target) and not same_but_for_case:
+            raise Refused(f"{new} exists already. Choose another name.")
+        self.renames[old] = new
+
+    def locate(self, path: str) -> str:
+        real = None if "\0" in path else self.vault.relative(path)
+        if not real:
+            raise Refused(f"{path} lies outside the vault. Name a path inside it.")
+        return real
+
+    def permit(self, path: str, *, privileged: bool = False) -> str:
+        real = self.locate(path)
+        if ".git" in fold(real).split("/"):
+            raise Refused(f"{path} belongs to git. Choose another path.")
+        for spelling in (real, path):
+            if not privileged and self.vault.is_protected(spelling):
+                raise Refused(protection_advice(self.vault, spelling))
+        return real
+
+    def find(self, name: str) -> str:
+        """The file that a path, a name or a wikilink means."""
+        bare = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0].replace("\\", "/")
+        for path in (bare, os.path.abspath(bare)) if "\0" not in bare else ():
+            if (inside := self.vault.relative(path)) in self.listing.files:
+                return str(inside)
+        key = fold(bare).removeprefix("./")
+        for spelling in (key, f"{key}.md"):
+            named = self.resolver.by_name.get(spelling.rpartition("/")[2], [])
+            found = [self.resolver.paths[path] for path in named if f"/{path}".endswith(f"/{spelling}")]
+            found = [path for path in found if fold(path) == spelling and "/" in spelling] or found
+            if len(found) > 1:
+                raise VaultError(
+                    f"Several notes are called {name}: {', '.join(found[:5])}. Give the whole path."
+                )
+            if found:
+                self.locate(found[0])
+                return found[0]
+        self.locate(bare)
+        names = [
+            stem(path)
+            for path in self.listing.files
+            if is_note(path) and fold(stem(path))[:2] == stem(key)[:2]
+        ]
+        near = did_you_mean(stem(key), names)
+        raise VaultError(
+            f"There is no note {name}. {near if near.startswith('Did') else 'Check its spelling.'}"
+        )
+
+    def link_to(self, path: str, anchor: str = "") -> str:
+        """The shortest wikilink that leads to `path` from anywhere."""
+        others = set(self.resolver.by_name.get(fold(path).rpartition("/")[2], [])) - {fold(path)}
+        return f"[[{path.removesuffix('.md') if others else stem(path)}{anchor}]]"
+
+    def diff(self) -> str:
+        parts = [unified(path, *edit) for path, edit in self.edits.items()]
+        return "\n".join([*parts, *(f"move {old} -> {new}" for old, new in self.renames.items())])
+
+
+def unified(path: str, before: bytes | None, after: bytes | None) -> str:
+    from difflib import unified_diff
+
+    old, new = (printable(redact(decode(data or b"").text)).splitlines() for data in (before, after))
+    labels = ("/dev/null" if before is None else path, "/dev/null" if after is None else path)
+    return "\n".join(unified_diff(old, new, *labels, n=1, lineterm="")) or f"+++ {path}"

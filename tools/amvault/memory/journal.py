@@ -1,0 +1,122 @@
+"""The local record of changes. It finishes one that was cut short, and lets `undo` work without git.
+
+It keeps only the bytes that a change replaced, and none of them if they hold a secret.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from amvault.core import files
+from amvault.core.secrets import find_secrets
+from amvault.core.text import decode
+from amvault.core.vault import LOCAL, Vault
+from amvault.memory.change import Change, version_of
+
+VERSION = 1
+KEEP = 500
+
+Hunk = tuple[int, int, str]  # what stood, before the change, between these two offsets of the new file
+
+
+class Step(NamedTuple):
+    path: str
+    before: str  # versions
+    after: str
+    hunks: list[Hunk] | None
+
+
+class Entry(NamedTuple):
+    id: str
+    time: str
+    agent: str
+    summary: str
+    details: str
+    request: str
+    steps: list[Step]
+    renames: dict[str, str]
+    with_secrets: list[str]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*(step.path for step in self.steps), *self.renames, *self.renames.values()})
+
+
+def entry_for(change: Change) -> Entry:
+    steps = [
+        Step(path, version_of(before), version_of(after), _hunks(before or b"", after or b""))
+        for path, (before, after) in change.edits.items()
+    ]
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    texts = (change.agent, change.summary, change.details, change.request)
+    return Entry(os.urandom(4).hex(), now, *texts, steps, change.renames, sorted(change.with_secrets))
+
+
+def _hunks(before: bytes, after: bytes) -> list[Hunk] | None:
+    old_lines, new_lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    pairs = zip(old_lines, new_lines, strict=True) if len(old_lines) == len(new_lines) else [(before, after)]
+    hunks, at = [], 0
+    for old, new in pairs:
+        if old != new:
+            head = _shared(old, new)
+            tail = _shared(old[head:][::-1], new[head:][::-1])
+            hunks.append((at + head, at + len(new) - tail, old[head : len(old) - tail].decode("latin-1")))
+        at += len(new)
+    if any(replaced for _, _, replaced in hunks):
+        old_file = decode(before)
+        for start, end, _ in find_secrets(old_file.text):
+            secret = old_file.encode(old_file.text[start:end])[len(old_file.mark) :]
+            piece = secret[len(secret) // 2 - 3 :][:6].decode("latin-1")
+            if secret not in after or any(piece in replaced for _, _, replaced in hunks):
+                return None
+    return hunks
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (bytes, not paths)
+
+
+def restored(after: bytes, hunks: list[Hunk]) -> bytes:
+    parts, done = [], 0
+    for start, end, replaced in hunks:
+        parts += [after[done:start], replaced.encode("latin-1")]
+        done = end
+    return b"".join([*parts, after[done:]])
+
+
+def save(path: Path, entry: Entry) -> None:
+    files.replace(path, json.dumps({"version": VERSION, **entry._asdict()}).encode())
+
+
+def load(path: Path) -> Entry | None:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored.pop("version") != VERSION:
+            return None
+        return Entry(**{**stored, "steps": [Step(*step) for step in stored["steps"]]})
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _files(vault: Vault) -> list[Path]:
+    return sorted((vault.root / LOCAL / "journal").glob("[0-9]*.json"))
+
+
+def file_away(vault: Vault, pending: Path) -> Path:
+    """Make a finished change the journal's last entry."""
+    earlier = _files(vault)
+    number = int(earlier[-1].stem) + 1 if earlier and earlier[-1].stem.isdecimal() else len(earlier) + 1
+    path = vault.root / LOCAL / "journal" / f"{number:09}.json"
+    path.parent.mkdir(exist_ok=True)
+    os.replace(pending, path)
+    for old in earlier[:-KEEP]:
+        old.unlink(missing_ok=True)
+    return path
+
+
+def entries(vault: Vault) -> Iterator[Entry]:
+    """Newest first."""
+    return filter(None, map(load, reversed(_files(vault))))

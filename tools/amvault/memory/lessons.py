@@ -1,0 +1,125 @@
+"""Finding the same correction in different projects, which no agent can see by itself."""
+
+import shlex
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from amvault.core.note import Note, load_note
+from amvault.core.projects import COMPACTED, is_feedback, project_of
+from amvault.core.queue import Row
+from amvault.core.secrets import redact
+from amvault.core.vault import Vault, is_note
+from amvault.memory.similarity import Corpus
+
+SAME_LESSON = 0.2
+CERTAIN = 0.5  # From here on a note may have several partners; below, only its best one counts.
+NEAR_DUPLICATE = 0.6
+MAX_HINT_NOTES = 1500
+
+
+class Suggestion(NamedTuple):
+    notes: list[Note]
+    score: float
+    command: str
+
+
+def corrections(vault: Vault, paths: Iterable[str]) -> list[str]:
+    """Archived ones too: a lesson may come back in another project years later."""
+    return sorted(
+        path
+        for path in paths
+        if is_note(path) and is_feedback(vault, path) and not path.endswith(f"/{COMPACTED}")
+    )
+
+
+def nearest(note: Note, others: list[Note]) -> Note | None:
+    """The one of `others` that says nearly the same."""
+    if not others:
+        return None
+    best = next(Corpus([note, *others]).neighbours(0), None)
+    return _masked(others[best[1] - 1]) if best and best[0] >= NEAR_DUPLICATE else None
+
+
+def _masked(note: Note) -> Note:
+    return Note(note.path, redact(note.whole))
+
+
+class Matcher:
+    def __init__(self, vault: Vault, notes: list[Note]) -> None:
+        self.corpus = Corpus(notes)
+        self.projects = [project_of(vault, note.path) for note in notes]
+        self._ranked: dict[int, list[tuple[float, int]]] = {}
+
+    def ranked(self, index: int) -> list[tuple[float, int]]:
+        if index not in self._ranked:
+            near = self.corpus.neighbours(index, 40)
+            self._ranked[index] = [pair for pair in near if self.projects[pair[1]] != self.projects[index]]
+        return self._ranked[index]
+
+    def partners(self, index: int) -> list[tuple[float, int]]:
+        """Notes of other projects that teach the same, and have no clearly better match themselves."""
+        found = []
+        for score, other in self.ranked(index)[:8]:
+            rival = max(self.ranked(index)[0][0], self.ranked(other)[0][0] if self.ranked(other) else 0)
+            if score >= CERTAIN or (score >= SAME_LESSON and score >= rival * 0.9):
+                found.append((score, other))
+        return found
+
+
+def hints(vault: Vault, paths: Iterable[str], note: Note) -> list[str]:
+    """For a new correction. It names the other note, and tells nothing of its text."""
+    newest = sorted(corrections(vault, paths), key=lambda path: path.rpartition("/")[2])[-MAX_HINT_NOTES:]
+    notes = [note, *(other for other in (load_note(vault, path) for path in newest) if not other.successor)]
+    if not (others := [_masked(notes[index]) for _, index in Matcher(vault, notes).partners(0)[:3]]):
+        return []
+    lines = [f'Another project has a correction like it: "{other.title}" ({other.path})' for other in others]
+    return [*lines, f"If the lesson is the same, propose it: {_add_command([note, *others])}"]
+
+
+def suggest(vault: Vault, paths: Iterable[str], rows: list[Row]) -> list[Suggestion]:
+    notes = [
+        note for note in (load_note(vault, path) for path in corrections(vault, paths)) if not note.successor
+    ]
+    matcher = Matcher(vault, notes)
+    pairs = {
+        (min(one, other), max(one, other)): score
+        for one in range(len(notes))
+        for score, other in matcher.partners(one)
+    }
+    groups: dict[int, tuple[float, list[int]]] = {}
+    for (one, other), score in sorted(pairs.items(), key=lambda pair: -pair[1]):
+        if one not in groups and other not in groups:
+            groups[one] = groups[other] = (score, [one, other])
+        elif one not in groups or other not in groups:
+            member, joiner = (one, other) if one in groups else (other, one)
+            if all(matcher.corpus.score(joiner, each) >= SAME_LESSON for each in groups[member][1][:5]):
+                groups[member][1].append(joiner)
+                groups[joiner] = groups[member]
+    suggestions = []
+    for score, members in {id(group): group for group in groups.values()}.values():
+        alike = [_masked(notes[index]) for index in sorted(members)]
+        if command := _command(alike, rows):
+            suggestions.append(Suggestion(alike, round(score, 3), command))
+    return suggestions
+
+
+def _command(notes: list[Note], rows: list[Row]) -> str | None:
+    """None where the queue has all this already, or the human has said no."""
+    paths, titles = {note.path for note in notes}, {note.title.lower().rstrip(".") for note in notes}
+    known = [row for row in rows if paths & set(row.evidence) or row.rule.lower().rstrip(".") in titles]
+    if not known:
+        return _add_command(notes)
+    fresh = sorted(paths - {path for row in known for path in row.evidence})
+    if not fresh or any(row.status in ("rejected", "retired") for row in known):
+        return None
+    return shlex.join(["amvault", "queue", "bump", known[0].id, *_evidence(fresh)])
+
+
+def _add_command(notes: list[Note]) -> str:
+    return shlex.join(
+        ["amvault", "queue", "add", notes[0].title.lstrip("-"), *_evidence(note.path for note in notes)]
+    )
+
+
+def _evidence(paths: Iterable[str]) -> list[str]:
+    return [word for path in paths for word in ("--evidence", path)]

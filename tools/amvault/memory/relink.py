@@ -1,0 +1,125 @@
+"""Rewriting links: finding them, spelling a new target in the old link's style, or turning one into text."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from amvault.core.document import JSON_STRING, Document, has_links, is_canvas
+from amvault.core.files import SIZE_LIMIT
+from amvault.core.links import Resolver, split_target
+from amvault.core.markdown import Link
+from amvault.core.text import Splice, decode, fold, is_binary
+from amvault.core.vault import is_note, stem
+from amvault.memory.change import Change
+
+LINK_TAIL = re.compile(r""">?(?:\s+(?:\\?"[^"]*"|'[^']*'|\([^()]*\)))?\s*\)""")
+
+
+def linking_files(
+    change: Change, paths: Iterable[str], also: Iterable[str] = ()
+) -> Iterator[tuple[Document, list[Link]]]:
+    """Every note and Canvas that may link to one of `paths`, and those in `also`, with its links."""
+    # Plain letters and digits are spelled the same in every style of link, so they rule out most files unparsed.
+    words = {
+        max(re.findall(r"[a-z0-9]+(?![^\x00-\x7f])|$", stem(path).lower()), key=len).encode()
+        for path in paths
+    }
+    certain, root = set(also), f"{change.vault.root}/"
+    for path, stamp in change.listing.files.items():
+        if not has_links(path) or stamp[2] > SIZE_LIMIT:
+            continue
+        try:
+            with open(root + path, "rb", buffering=0) as file:
+                data = file.read().lower()
+        except OSError as error:
+            change.notices.append(f"{path} cannot be read ({error.strerror}), so its links are unchanged.")
+            continue
+        if path in certain or len(words) > 100 or b"\0" in data or any(word in data for word in words):
+            data = change.data(path) or b""
+            if not is_binary(data) and change.locate(path) == path:
+                document = Document(path, decode(data).text)
+                yield document, document.links + ([] if is_canvas(path) else document.outline.commented)
+
+
+def retargeted(text: str, link: Link, name: str) -> Splice:
+    """Replaces the link's name, and leaves its anchor and its label."""
+    written = text[link.start : link.end]
+    old = written if link.style == "file" else written.partition("#")[0]
+    if link.style == "markdown":
+        spaces_allowed = text[link.start - 1] == "<" and "%20" not in old
+        unsafe = r"[%#?<>()\"'&]" if spaces_allowed else r"[\s%#?<>()\"'&]"
+        name = re.sub(unsafe, lambda char: quote(char[0], safe=""), name)
+    if link.quote:
+        name = name.replace("'", "''") if link.quote == "'" else json.dumps(name, ensure_ascii=False)[1:-1]
+    return link.start + len(old) - len(old.lstrip()), link.start + len(old.rstrip()), name
+
+
+def spelling(
+    link: Link, old_source: str, old_target: str, source: str, target: str, resolver: Resolver
+) -> str | None:
+    """A name for `target` in the style of `link`, or None if the link is right as it stands."""
+    name = split_target(link.target, link.style)[0]
+    if link.style == "file":
+        return target if fold(target) != fold(name) else None
+    short = target[:-3] if is_note(target) and not is_note(name) else target
+    relative = posixpath.relpath(f"/{short}", f"/{posixpath.dirname(source)}") + "/" * name.endswith("/")
+    was_exact = fold(posixpath.normpath(posixpath.join(posixpath.dirname(old_source), name)))
+    # GitHub follows only exact relative paths, so a Markdown link that was one stays one.
+    if name.startswith(("./", "../")) or (link.style == "markdown" and was_exact == fold(old_target)):
+        dotted = relative if relative.startswith("../") else f"./{relative}"
+        choices = [dotted] if name.startswith("./") else [relative, dotted]
+    elif name.startswith("/"):
+        choices = [f"/{short}"]
+    elif resolver.resolve(source, name, link.style) == target and fold(stem(name)) == fold(stem(target)):
+        recased = stem(name) == stem(old_target) != stem(target)
+        return name.removesuffix(posixpath.basename(name)) + posixpath.basename(short) if recased else None
+    else:
+        choices = [short, target] if "/" in name else [posixpath.basename(short), short, target]
+    best = next(
+        (choice for choice in choices if resolver.resolve(source, choice, link.style) == target), choices[-1]
+    )
+    return None if best == name or (best == target != short and name == short) else best
+
+
+def unlinked(text: str, link: Link) -> list[Splice]:
+    """Turns a link into the words that it shows."""
+    if link.style == "file":
+        return _card_as_text(text, link)
+    if link.style == "wiki":
+        end = text.index("]]", link.end) + 2
+        label = text[link.end : end - 2].partition("|")[2]
+        shown = label if label and not re.fullmatch(r"[\dx]+", label) else None
+        return [(link.at, end, shown or stem(text[link.start : link.end].partition("#")[0]))]
+    if text[link.at] == "<":
+        end = text.find(">", link.end) + 1 or link.end
+        return [(link.at, end, "<a>" if text[link.at + 1] in "aA" else "")]
+    label_end = text.rfind("]", link.at, link.start)
+    if text[label_end + 1] == ":":
+        return [
+            (
+                link.at,
+                link.end + (text[link.end : link.end + 1] == ">"),
+                f"{text[link.at + 1 : label_end]} (removed)",
+            )
+        ]
+    tail = LINK_TAIL.match(text, link.end)
+    return [(link.at, text.index("[", link.at) + 1, ""), (label_end, tail.end() if tail else link.end, "")]
+
+
+def _card_as_text(text: str, link: Link) -> list[Splice]:
+    """The card keeps its id and its place, so the arrows to it stay."""
+    opened = []
+    for token in re.finditer(rf"{JSON_STRING}|[{{}}]", text):
+        if token[0] == "{":
+            opened.append(token.start())
+        elif token[0] == "}" and (start := opened.pop()) < link.start < token.end():
+            break
+    key = text.rindex('"file"', start, link.start - 1)
+    splices = [
+        (key, key + 6, '"text"'),
+        (link.start, link.end, f"{stem(text[link.start : link.end])} (removed)"),
+    ]
+    kind = re.compile(r'"type"\s*:\s*("file")').search(text, start, token.end())
+    return [*splices, (*kind.span(1), '"text"')] if kind else splices

@@ -1,0 +1,58 @@
+"""Taking back one change of the toolkit."""
+
+import os
+
+from amvault.core.errors import Refused
+from amvault.memory import journal
+from amvault.memory.change import Change, version_of
+
+REQUEST = "undo "
+
+
+def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
+    entry = _chosen(change, entry_id)
+    what = f'"{entry.summary}" ({entry.id}, by {entry.agent})'
+    for step in entry.steps:
+        path = entry.renames.get(step.path, step.path)
+        present = change.data(path)
+        if version_of(present) == step.before:
+            continue
+        if version_of(present) != step.after:
+            raise Refused(
+                f"Undoing {what} would discard a later edit of {path}. Undo that first, or edit by hand."
+            )
+        if step.hunks is None:
+            raise Refused(
+                f"Undoing {what} would bring a secret back into {path}, and no copy of it was kept."
+            )
+        before = None if step.before == "none" else journal.restored(present or b"", step.hunks)
+        if version_of(before) != step.before:
+            raise Refused(f"The journal's record of {what} is damaged. Restore {path} from git or a backup.")
+        change.put(path, before, privileged=True)
+    for old, new in entry.renames.items():
+        if not os.path.lexists(change.vault.root / new):
+            raise Refused(f"{what} cannot be undone, because {new} is gone. Undo the later change first.")
+        change.rename(new, old, privileged=True)
+    change.with_secrets = {entry.renames.get(path, path) for path in entry.with_secrets}
+    if not change.paths:
+        raise Refused(f"{what} has been taken back by hand already. Name another change: `amvault undo ID`.")
+    change.summary, change.request = f"Undo: {entry.summary}", REQUEST + entry.id
+    return entry
+
+
+def _chosen(change: Change, entry_id: str | None) -> journal.Entry:
+    undone = set()
+    for entry in journal.entries(change.vault):
+        if entry.id == entry_id and entry.id in undone:
+            raise Refused(f"{entry_id} is undone already.")
+        if entry.id in undone:
+            continue
+        if entry.id == entry_id or not (entry_id or entry.request.startswith(REQUEST)):
+            return entry
+        if entry.request.startswith(REQUEST):
+            undone.add(entry.request.removeprefix(REQUEST))
+    if entry_id:
+        raise Refused(f"This machine's journal has no change {entry_id}. `amvault status` lists the latest.")
+    raise Refused(
+        "There is nothing to undo: the toolkit has made no change on this machine that still stands."
+    )

@@ -1,0 +1,52 @@
+import os
+
+import pytest
+from helpers import Folder, from_template
+from hypothesis import HealthCheck, settings
+
+from amvault.core.caller import HOST_VARIABLES
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+FOREIGN = ("AMVAULT_", "GIT_", "GITHUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "COPILOT", "OPENCODE", "PI_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty home, and none of the variables through which the developer's own set-up could leak in."""
+    folder = Folder(tmp_path / "home")
+    folder.write(
+        ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    for name in os.environ:
+        if (name.startswith(FOREIGN) or name in HOST_VARIABLES) and name != "AMVAULT_REAL_HOSTS":
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder.root))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.chdir(folder.root)
+    return folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder."""
+    return Folder(tmp_path / "notes")
+
+
+@pytest.fixture
+def plain_vault(tmp_path):
+    """The template, without git."""
+    return from_template(tmp_path / "my vault")
+
+
+@pytest.fixture
+def vault(plain_vault):
+    """The template, committed to git."""
+    plain_vault.git("init", "--quiet")
+    plain_vault.commit("Start")
+    return plain_vault

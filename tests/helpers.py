@@ -1,0 +1,114 @@
+"""A folder in which a test writes real files and runs the real commands."""
+
+import json
+import os
+import random
+import string
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from amvault.memory import shipped
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+DATA = REPOSITORY / "tests" / "data"
+AMVAULT = [sys.executable, "-P", "-m", "amvault"]
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def path(self):
+        """What `new` and `move` print first."""
+        return self.out.splitlines()[0]
+
+
+class Folder:
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, path):
+        return self.root / path
+
+    def __fspath__(self):
+        return str(self.root)
+
+    __str__ = __fspath__
+
+    def write(self, path, content):
+        (self / path).parent.mkdir(parents=True, exist_ok=True)
+        (self / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, path):
+        return (self / path).read_bytes().decode()
+
+    def append(self, path, text):
+        self.write(path, self.read(path) + text)
+
+    def snapshot(self):
+        """Every file's bytes, apart from git's and the toolkit's local state."""
+        paths = (path.relative_to(self.root).as_posix() for path in self.root.rglob("*") if path.is_file())
+        return {
+            path: (self / path).read_bytes()
+            for path in paths
+            if not path.startswith((".git/", ".amvault/local/"))
+        }
+
+    def run(self, *arguments, code=0, stdin="", env=None, terminal=False):
+        """Run `amvault` here, and require the exit code (None: any). On a `terminal`, `stdin` is typed."""
+        typed = {"input": stdin.encode() if isinstance(stdin, str) else stdin}
+        if terminal:
+            keyboard, tty = os.openpty()
+            os.write(keyboard, typed["input"])
+            typed = {"stdin": tty}
+        command = [*AMVAULT, *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.root, env=os.environ | (env or {}), capture_output=True, timeout=300, **typed
+        )
+        if terminal:
+            os.close(keyboard)
+            os.close(tty)
+        result = Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+        assert "Traceback" not in result.err, result.err
+        assert code in (None, result.code), result
+        return result
+
+    def findings(self, *arguments):
+        return self.run("check", "--format", "json", *arguments, code=None).json["findings"]
+
+    def faults(self):
+        """The findings, apart from the template's blanks."""
+        return [found for found in self.findings() if found["rule"] != "unfilled-placeholder"]
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def commit(self, message="Edit"):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+
+def from_template(root):
+    """From the package's snapshot, so that no test depends on what the owner of this copy wrote."""
+    folder = Folder(root)
+    for path, text in shipped.installed().items():
+        folder.write(path, text)
+    return folder
+
+
+def fake_key(seed=0):
+    """Shaped like a GitHub token, and assembled here so that no file holds one."""
+    return "gh" + "p_" + "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=36))

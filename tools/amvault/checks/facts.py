@@ -4,7 +4,7 @@ import re
 from typing import Any, TypedDict, cast
 
 from amvault.checks.file import File
-from amvault.checks.rules import RULES
+from amvault.checks.rules import RULES, load
 from amvault.core.text import Lines
 
 ALLOW = re.compile(r"vault-check:[ \t]*allow[ \t]+([a-z][a-z-]*[a-z](?:[ ,]+[a-z][a-z-]*[a-z])*)")
@@ -15,11 +15,13 @@ TEMPLATE_EXPRESSION = re.compile(r"\{\{|<%|\{%")
 class Facts(TypedDict, total=False):
     spots: list[tuple[str, int | None, int | None, str, str]]  # rule, line, column, message, identity
     links: list[tuple[str, str, int | None, int | None]]  # target, style, line, column
-    headings: list[tuple[int, str]]
+    headings: str  # packed, since they are most of the cache and few are ever needed
     blocks: list[str]
     aliases: list[str]
-    allowed: list[tuple[str, int]]  # rule, line
+    allowed: dict[str, list[int]]  # for each rule, its lines
     binary: bool
+    too_large: bool
+    secret_name: bool
 
 
 def gather(file: File) -> Facts:
@@ -34,8 +36,10 @@ def gather(file: File) -> Facts:
             for rule_id, inspect in INSPECTORS
             for spot in inspect(file)
         ],
-        "allowed": _allowed(file.text, lines) if "vault-check:" in file.text else [],
+        "allowed": _allowed(file.text, lines) if "vault-check:" in file.text else {},
         "binary": file.binary,
+        "too_large": file.too_large,
+        "secret_name": bool(file.secrets_in_name),
     }
     if file.has_links:
         facts["links"] = [
@@ -48,19 +52,21 @@ def gather(file: File) -> Facts:
         facts["aliases"] = [
             alias for alias in (aliases.split(",") if isinstance(aliases, str) else aliases) if alias
         ]
-        facts["headings"], facts["blocks"] = file.outline.headings, file.outline.blocks
+        facts["headings"] = "".join(f"{level}{title}\r" for level, title in file.outline.headings)
+        facts["blocks"] = file.outline.blocks
     return cast(Facts, {name: value for name, value in facts.items() if value})
 
 
-def _allowed(text: str, lines: Lines) -> list[tuple[str, int]]:
+def _allowed(text: str, lines: Lines) -> dict[str, list[int]]:
     """A comment covers its own line and, if it stands alone, the next one."""
-    allowed = []
+    allowed: dict[str, list[int]] = {}
     for comment in ALLOW.finditer(text):
         line, column = lines.place(comment.start())
         alone = COMMENT_OPENER.fullmatch(text, comment.start() - column + 1, comment.start())
-        for rule in RULES.keys() & re.split("[ ,]+", comment[1]):
-            allowed += [(rule, line), (rule, line + 1)] if alone else [(rule, line)]
-    return sorted(allowed)
+        for rule in re.split("[ ,]+", comment[1]):
+            if rule in RULES:
+                allowed.setdefault(rule, []).extend([line, line + 1] if alone else [line])
+    return allowed
 
 
-INSPECTORS = [(rule_id, rule.inspect) for rule_id, rule in RULES.items() if hasattr(rule, "inspect")]
+INSPECTORS = [(rule, load(rule).inspect) for rule in RULES if hasattr(load(rule), "inspect")]

@@ -1,8 +1,9 @@
 """What a push would send: the newest commit's files, and the secrets in every commit before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from amvault.checks import runner
+from amvault.checks.examine import is_allowed, severity
 from amvault.checks.facts import gather
 from amvault.checks.file import File
 from amvault.checks.finding import Finding
@@ -10,43 +11,54 @@ from amvault.checks.runner import Progress, Report
 from amvault.checks.tree import SUBMODULE, GitTree, require_repository
 from amvault.core import git
 from amvault.core.files import SIZE_LIMIT
-from amvault.core.secrets import find_secrets, redact
+from amvault.core.secrets import redact
 from amvault.core.text import printable
 from amvault.core.vault import Vault
 
 RECIPE = "docs/leaked-secret.md"
 
 
-def check_branch(vault: Vault, *, cached: bool = True, progress: Progress | None = None) -> Report:
+def check_branch(
+    vault: Vault, *, cached: bool = True, progress: Progress | None = None, under: Sequence[str] = ()
+) -> Report:
     """As a plain `git push` of the current branch would send it."""
     require_repository(vault)
-    git.git(vault.root, "rev-parse", "--git-dir")
+    git.git(vault.root, "rev-parse", "--git-dir")  # A repository that git refuses must not pass for empty.
     if not (tip := git.ask_git(vault.root, "rev-parse", "--verify", "--quiet", "HEAD")):
         return Report([], 0, 0, 0)
     branch = git.ask_git(vault.root, "symbolic-ref", "--quiet", "HEAD")
     remote = branch and git.ask_git(vault.root, "for-each-ref", "--format=%(push:remotename)", branch)
-    return check_push(
-        vault, tip, [f"--remotes={remote}" if remote else "--remotes"], cached=cached, progress=progress
-    )
+    # What another remote has, such as the template's, is still new to this one.
+    sent = [f"--remotes={remote or 'origin'}"]
+    return check_push(vault, tip, sent, cached=cached, progress=progress, under=under)
 
 
 def check_push(
-    vault: Vault, tip: str, sent: list[str], *, cached: bool = True, progress: Progress | None = None
+    vault: Vault,
+    tip: str,
+    sent: list[str],
+    *,
+    cached: bool = True,
+    progress: Progress | None = None,
+    under: Sequence[str] = (),
 ) -> Report:
     """`sent` names, as for `git rev-list`, the commits that the remote has already."""
     tree = GitTree(vault, tip)
-    report = runner.run(vault, tree, cached=cached, progress=progress)
-    commits = git.git(
-        vault.root, "rev-list", "--reverse", "--topo-order", "--ignore-missing", tip, "--not", *sent
-    ).split()
-    history = [*_in_files(vault, commits, tree), *_in_messages(vault, commits)]
+    report = runner.run(vault, tree, cached=cached, progress=progress, under=under)
+    order = ["--reverse", "--topo-order", "--ignore-missing"]
+    commits = git.git(vault.root, "rev-list", *order, tip, "--not", *sent, "--").split()
+    tags = [tip] if git.ask_git(vault.root, "cat-file", "-t", tip) == "tag" else []
+    chosen = runner.chooser(under)
+    history = [*_in_files(vault, commits, tree, progress), *_in_messages(vault, commits + tags)]
+    history = [found for found in history if chosen(found.path)]
     named = {(found.path, found.identity) for found in history}
     rest = [
         found
         for found in report.findings
         if found.rule != "secret" or (found.path, found.identity) not in named
     ]
-    return report._replace(findings=history + rest)
+    unread = report.unread + sum(found.rule == "unreadable" for found in history)
+    return report._replace(findings=history + rest, unread=unread)
 
 
 def _changes(vault: Vault, commits: list[str]) -> Iterator[tuple[str, str, list[str], str]]:
@@ -67,25 +79,25 @@ def _changes(vault: Vault, commits: list[str]) -> Iterator[tuple[str, str, list[
             yield commit, path, [blob for blob in before if blob.strip("0")], after
 
 
-def _in_files(vault: Vault, commits: list[str], tip: GitTree) -> Iterator[Finding]:
+def _in_files(vault: Vault, commits: list[str], tip: GitTree, progress: Progress | None) -> Iterator[Finding]:
     changes = list(_changes(vault, commits))
     # A push sends the whole repository, also where the vault is only one folder of it.
     prefix = git.ask_git(vault.root, "rev-parse", "--show-prefix")
     blobs = git.read_objects(vault.root, [change[3] for change in changes], SIZE_LIMIT + 1)
     seen = set()
-    for (commit, path, before, after), data in zip(changes, blobs, strict=True):
+    for done, ((commit, path, before, after), data) in enumerate(zip(changes, blobs, strict=True), 1):
+        if progress:
+            progress(done, len(changes))
         path = path.removeprefix(prefix) if path.startswith(prefix) else "../" * prefix.count("/") + path
-        file, shown = File(vault, path, data), printable(redact(path))
+        file = File(vault, path, data)
+        shown = printable(redact(path) if file.secrets_in_name else path)
         if file.too_large and after != tip.versions.get(path):
             message = f"not scanned for secrets in commit {commit[:10]}: it is too large"
-            if (level := runner.severity(vault, "unreadable", path)) != "off":
+            if (level := severity(vault, "unreadable", path)) != "off":
                 yield Finding("unreadable", level, shown, None, None, message, "", commit)
-        if (level := runner.severity(vault, "secret", path)) == "off":
+        if (level := severity(vault, "secret", path)) == "off":
             continue
-        spots = _secrets(file, allowed=False) + [
-            (None, None, secret.kind, "name") for secret in find_secrets(path)
-        ]
-        if not (spots := [spot for spot in spots if (path, spot[3]) not in seen]):
+        if not (spots := [spot for spot in _secrets(file, allowed=False) if (path, spot[3]) not in seen]):
             continue
         seen |= {(path, spot[3]) for spot in spots}
         # One that the parent holds was pushed before, and one that the user has since allowed is none.
@@ -106,17 +118,17 @@ def _files(vault: Vault, path: str, blobs: list[str]) -> list[File]:
 
 
 def _secrets(file: File, *, allowed: bool) -> list[tuple[int | None, int | None, str, str]]:
-    facts = gather(file) if file.secrets else {}
+    facts = gather(file) if file.secrets or file.secrets_in_name else {}
     return [
         (line, column, identity.rpartition(" ")[0], identity)
         for rule, line, column, _, identity in facts.get("spots", [])
-        if rule == "secret" and runner.is_allowed(facts, rule, line) == allowed
+        if rule == "secret" and is_allowed(facts, rule, line) == allowed
     ]
 
 
 def _in_messages(vault: Vault, commits: list[str]) -> Iterator[Finding]:
     path = "(commit message)"
-    if (level := runner.severity(vault, "secret", path)) != "off":
+    if (level := severity(vault, "secret", path)) != "off":
         for commit, data in zip(commits, git.read_objects(vault.root, commits, SIZE_LIMIT), strict=True):
             for line, column, kind, identity in _secrets(
                 File(vault, path, data.partition(b"\n\n")[2]), allowed=False
@@ -125,4 +137,5 @@ def _in_messages(vault: Vault, commits: list[str]) -> Iterator[Finding]:
 
 
 def _message(kind: str, commit: str) -> str:
-    return f"{kind} (********) in commit {commit[:10]}. A push sends it even if you delete it now. Follow {RECIPE}"
+    advice = f"A push sends it even if you delete it now. Follow {RECIPE}"
+    return f"{kind} (********) in commit {commit[:10]}. {advice}"

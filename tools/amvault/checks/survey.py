@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from amvault.checks.cache import Cache
 from amvault.checks.tree import Tree
 from amvault.core.links import Resolver, split_target
 from amvault.core.secrets import redact
@@ -25,8 +26,8 @@ class Followed(NamedTuple):
 
 
 class Survey:
-    def __init__(self, vault: Vault, tree: Tree, facts: "dict[str, Facts]") -> None:
-        self.vault, self.tree, self.facts = vault, tree, facts
+    def __init__(self, vault: Vault, tree: Tree, facts: "dict[str, Facts]", cache: Cache) -> None:
+        self.vault, self.tree, self.facts, self.cache = vault, tree, facts, cache
         self.resolver = Resolver([*tree.versions, *tree.unread, *tree.other_targets], tree.folders)
 
     def text(self, path: str) -> str:
@@ -34,21 +35,22 @@ class Survey:
         data = dict(self.tree.read([path]))[path] if path in self.facts else b""
         return redact(decode(data).text) if isinstance(data, bytes) else ""
 
+    def headings(self, path: str) -> list[tuple[int, str]]:
+        return [(int(each[0]), each[1:]) for each in self.facts[path].get("headings", "").split("\r")[:-1]]
+
     @cached_property
     def doubtful_links(self) -> list[Followed]:
         """The links that lead nowhere or have an anchor."""
         doubtful = []
-        whole: set[str] = set()  # wikilinks that are whole from any note
+        whole = self.resolver.note_names()
         for source, facts in self.facts.items():
             for written, style, line, column in facts.get("links", ()):
-                if written in whole and style == "wiki":
+                if style == "wiki" and written.lower() in whole:
                     continue
                 name, anchor = split_target(written, style)
                 target = self.resolver.resolve(source, name, style)
                 if not target or anchor:
                     doubtful.append(Followed(source, line, column, style, name, anchor, target))
-                elif style == "wiki" and "./" not in name:
-                    whole.add(written)
         return doubtful
 
     @cached_property

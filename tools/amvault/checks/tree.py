@@ -1,17 +1,18 @@
 """The files to check: those on disk, those in git's index, or those of a commit."""
 
+import errno
 import os
 import posixpath
 import time
 from collections.abc import Iterator
 
 from amvault.core import files, git
-from amvault.core.document import has_links
 from amvault.core.errors import VaultError
 from amvault.core.text import fold, is_binary
 from amvault.core.vault import LOCAL, Vault, is_hidden, is_note, is_under
 
 SYMLINK, SUBMODULE = "120000", "160000"
+EMPTY_BLOB = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # how its id begins, with SHA-1 and with SHA-256
 
 
 class Tree:
@@ -27,6 +28,10 @@ class Tree:
         """Each file's content, of which no more is read than shows it to be binary or too large."""
         raise NotImplementedError
 
+    def lacks(self, path: str) -> bool:
+        """Whether a file on disk is left out because git ignores it."""
+        return False
+
 
 class WorkingTree(Tree):
     name = "files"
@@ -41,7 +46,7 @@ class WorkingTree(Tree):
         self.folders, self.unread, self.other_targets = listing.folders, listing.unread, listing.outside
         self.ignored = {path for path in listing.files if fold(path) not in pushed} if pushable else set()
         # An ignored file matters only for its links, or as a link's target.
-        skipped = {path for path in self.ignored if not has_links(path)}
+        skipped = {path for path in self.ignored if not files.has_links(path)}
         environments = [path.rpartition("/")[0] for path in listing.files if path.endswith("/pyvenv.cfg")]
         for folder in environments:
             if fold(f"{folder}/pyvenv.cfg") not in pushed:
@@ -51,15 +56,16 @@ class WorkingTree(Tree):
                     self.unread[folder] = "it is a Python virtual environment"
         self.other_targets += sorted(skipped)
         stamps = {path: stamp for path, stamp in listing.files.items() if path not in skipped}
-        self.versions = {
-            path: f"{changed}:{touched}:{size}" for path, (changed, touched, size) in stamps.items()
-        }
+        self.versions = {path: hex(hash(stamp)) for path, stamp in stamps.items()}
         recent = listed_at - 3_000_000_000
         self.unsettled = {
             path
             for path, stamp in stamps.items()
-            if max(stamp) > recent and not files.is_settled(stamp, listed_at)
+            if (stamp[0] > recent or stamp[1] > recent) and not files.is_settled(stamp, listed_at)
         }
+
+    def lacks(self, path: str) -> bool:
+        return is_hidden(path) and path not in self.versions and path not in self.unread
 
     def read(self, paths: list[str]) -> Iterator[tuple[str, bytes | OSError]]:
         for path in paths:
@@ -109,7 +115,9 @@ class GitTree(Tree):
 
     def read(self, paths: list[str]) -> Iterator[tuple[str, bytes | OSError]]:
         ids = [self.versions[path] for path in paths]
-        yield from zip(paths, git.read_objects(self.root, ids, files.SIZE_LIMIT + 1), strict=True)
+        for path, data in zip(paths, git.read_objects(self.root, ids, files.SIZE_LIMIT + 1), strict=True):
+            lost = not data and not self.versions[path].startswith(EMPTY_BLOB)
+            yield path, OSError(errno.EIO, "git lacks its content") if lost else data
 
 
 def require_repository(vault: Vault) -> None:

@@ -1,6 +1,7 @@
 """vault-check, and the pre-push hook's side of it."""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -8,14 +9,14 @@ from pathlib import Path
 
 from amvault.checks import baseline, runner
 from amvault.checks.finding import Finding
-from amvault.checks.rules import RULES
+from amvault.checks.rules import RULES, load
 from amvault.checks.runner import Report
 from amvault.checks.tree import GitTree
 from amvault.cli import findings
 from amvault.cli.common import handles, show, tell
 from amvault.core.errors import VaultError
 from amvault.core.text import counted
-from amvault.core.vault import Vault, find_vault_to_check, is_under
+from amvault.core.vault import Vault, find_vault_to_check
 
 MAX_HOOK_LINES = 20
 
@@ -42,7 +43,7 @@ def _check(options: argparse.Namespace) -> int:
     only = [rule for given in options.only or [] for rule in given.replace(",", " ").split()]
     runner.require_rules([*only, *filter(None, [options.explain])])
     if options.explain:
-        show(f"{options.explain} ({RULES[options.explain].SEVERITY})\n\n{findings.manual(options.explain)}")
+        show(f"{options.explain} ({load(options.explain).SEVERITY})\n\n{findings.manual(options.explain)}")
         return 0
     if options.dry_run and not (options.fix or options.write_baseline):
         raise VaultError("--dry-run goes with --fix or --write-baseline.")
@@ -53,9 +54,9 @@ def _check(options: argparse.Namespace) -> int:
     if options.install_hook:
         from amvault.checks.push_hook import install
 
-        show(
-            f"Installed {install(vault)}. It stops a push for: {', '.join(vault.settings['check']['block_push'])}."
-        )
+        runner.require_known_settings(vault)
+        stops = ", ".join(vault.settings["check"]["block_push"]) or "nothing"
+        show(f"Installed {install(vault)}. It stops a push for: {stops}.")
         return 0
     if options.write_baseline:
         if only or any(paths):
@@ -65,26 +66,25 @@ def _check(options: argparse.Namespace) -> int:
         return _write_baseline(vault, options)
     if options.fix:
         _fix(vault, options, paths, only)
-    report = baseline.apply(vault, _run(vault, options))
-    chosen = [
-        found for found in report.findings if (not only or found.rule in only) and _is_in(found.path, paths)
-    ]
-    report = report._replace(findings=chosen)
+    report = baseline.apply(vault, _run(vault, options, paths, only))
     print(findings.FORMATS["json" if options.json else options.format](report, vault.root))
-    return int(any(options.strict or found.severity == "error" for found in chosen))
+    gc.freeze()  # Spares Python a last search for garbage as it exits.
+    return int(any(options.strict or found.severity == "error" for found in report.findings))
 
 
-def _run(vault: Vault, options: argparse.Namespace) -> Report:
-    progress = Progress()
+def _run(vault: Vault, options: argparse.Namespace, paths: list[str], only: list[str]) -> Report:
+    progress, cached = Progress(), not options.no_cache
     try:
         if options.outgoing:
             from amvault.checks.outgoing import check_branch
 
-            return check_branch(vault, cached=not options.no_cache, progress=progress)
-        tree = GitTree(vault) if options.staged else None
-        return runner.run(vault, tree, cached=not options.no_cache, progress=progress)
+            report = check_branch(vault, cached=cached, progress=progress, under=paths)
+        else:
+            tree = GitTree(vault) if options.staged else None
+            report = runner.run(vault, tree, cached=cached, progress=progress, under=paths)
     finally:
         progress.clear()
+    return report._replace(findings=[found for found in report.findings if not only or found.rule in only])
 
 
 def _in_vault(vault: Vault, given: str, *, must_exist: bool) -> str:
@@ -96,10 +96,6 @@ def _in_vault(vault: Vault, given: str, *, must_exist: bool) -> str:
     raise VaultError(f"{given} is not a file or folder in the vault {vault.root}. Check its spelling.")
 
 
-def _is_in(path: str, chosen: list[str]) -> bool:
-    return not chosen or any(not each or is_under(path, each) for each in chosen)
-
-
 def _write_baseline(vault: Vault, options: argparse.Namespace) -> int:
     from amvault.cli.common import report
     from amvault.memory.change import Change
@@ -109,7 +105,7 @@ def _write_baseline(vault: Vault, options: argparse.Namespace) -> int:
         change.summary = "Write the baseline"
         change.write(baseline.FILE, baseline.dumps(found), privileged=True)
 
-    found = _run(vault, options).findings
+    found = _run(vault, options, [], []).findings
     change, _ = apply(vault, plan, dry_run=options.dry_run)
     if secrets := sum(finding.rule == "secret" for finding in found):
         change.notices.append(
@@ -123,8 +119,7 @@ def _fix(vault: Vault, options: argparse.Namespace, paths: list[str], only: list
     from amvault.memory.fix import repair
     from amvault.memory.write import apply
 
-    found = _run(vault, options).findings
-    found = [each for each in found if (not only or each.rule in only) and _is_in(each.path, paths)]
+    found = _run(vault, options, paths, only).findings
     change, count = apply(vault, lambda change: repair(change, found), dry_run=options.dry_run)
     if options.dry_run and count:
         (show if options.format == "text" and not options.json else tell)(change.diff())
@@ -159,22 +154,20 @@ def pre_push(folder: str, remote: str) -> int:
 
     try:
         vault = Vault(folder)
-        runner.require_rules(
-            [*vault.settings["rules"], *vault.settings["check"]["block_push"]], "vault.toml: "
-        )
+        runner.require_known_settings(vault)
     except VaultError as error:
         tell(f"{error} This push is checked with the default settings.")
         vault = Vault(folder, read_settings=False)
     refs = [line.split() for line in sys.stdin if line.strip()]
     sent = [f"--remotes={remote}", *(ref[-1] for ref in refs if ref[-1].strip("0"))]
-    found: list[Finding] = []
+    found: dict[Finding, None] = {}
     for tip in dict.fromkeys(ref[-3] for ref in refs if ref[-3].strip("0")):
         report = check_push(vault, tip, sent)
         try:
             report = baseline.apply(vault, report)
         except VaultError as error:
             tell(str(error))
-        found += [each for each in report.findings if each not in found] if found else report.findings
+        found |= dict.fromkeys(report.findings)
     stops = vault.settings["check"]["block_push"]
     blocking = [each for each in found if each.rule in stops and each.severity == "error"]
     others = [each for each in found if each.rule not in stops or each.severity != "error"]

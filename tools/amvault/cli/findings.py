@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from amvault import __version__
 from amvault.checks.finding import Finding
-from amvault.checks.rules import RULES
+from amvault.checks.rules import RULES, load
 from amvault.checks.runner import Report
 from amvault.cli.common import CONTROL, coloured
 from amvault.core.text import counted
@@ -21,6 +21,7 @@ def totals(report: Report) -> dict[str, int]:
         "files": report.files,
         "binary": report.binary,
         "git_ignored": report.ignored,
+        "unread": report.unread,
         "baselined": report.baselined,
     }
 
@@ -31,9 +32,13 @@ def summary(report: Report) -> str:
     line = f"{found if report.findings else 'No findings'} in {counted(report.files, 'file')}."
     if report.baselined:
         line += f" {report.baselined:,} more in the baseline."
-    skipped = [(report.binary, "binary file"), (report.ignored, "git-ignored file")]
+    skipped = [
+        (report.binary, "binary file"),
+        (report.ignored, "git-ignored file"),
+        (report.unread, "unreadable file"),
+    ]
     if unscanned := [counted(count, kind) for count, kind in skipped if count]:
-        line += f" Not scanned for secrets: {' and '.join(unscanned)}."
+        line += f" Not scanned for secrets: {', '.join(unscanned)}."
     return line
 
 
@@ -59,7 +64,8 @@ def as_json(report: Report, root: Path) -> str:
 
 def as_github(report: Report, root: Path) -> str:
     def escape(text: str, also: str = "") -> str:
-        return "".join(f"%{ord(char):02X}" if char in f"%\r\n{also}" else char for char in text)
+        escaped = "".join(f"%{ord(char):02X}" if char in f"%\r\n{also}" else char for char in text)
+        return CONTROL.sub("?", escaped)
 
     lines, prefix = [], _workspace_prefix(root)
     for found in report.findings:
@@ -92,14 +98,19 @@ def as_sarif(report: Report, root: Path) -> str:
             }
         )
     driver = {"name": "vault-check", "version": __version__, "rules": rules}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": totals(report),
+    }
     return json.dumps(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     )
 
 
 def manual(rule: str) -> str:
-    return (RULES[rule].__doc__ or "").strip()
+    return (load(rule).__doc__ or "").strip()
 
 
 def _workspace_prefix(root: Path) -> str:

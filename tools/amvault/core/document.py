@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from amvault.core import frontmatter, markdown
+from amvault.core.files import has_links, is_canvas
 from amvault.core.markdown import Link, Outline, plain
 from amvault.core.text import unix_lines
-from amvault.core.vault import is_hidden, is_note
+
+__all__ = ["Document", "has_links", "is_canvas"]
 
 JSON_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 CANVAS_FIELD = re.compile(rf'"(?:text|file)"\s*:\s*(?P<value>{JSON_STRING})|{JSON_STRING}')
@@ -16,14 +18,6 @@ ESCAPES = {
     '"': re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\."),
     "'": re.compile("''"),
 }
-
-
-def is_canvas(path: str) -> bool:
-    return path[-7:].lower() == ".canvas"
-
-
-def has_links(path: str) -> bool:
-    return (is_note(path) or is_canvas(path)) and not is_hidden(path)
 
 
 class Document:

@@ -24,6 +24,14 @@ class Listing(NamedTuple):
     outside: list[str]  # files behind a symlink: links may name them, but they are never opened
 
 
+def is_canvas(path: str) -> bool:
+    return path[-7:].lower() == ".canvas"
+
+
+def has_links(path: str) -> bool:
+    return (is_note(path) or is_canvas(path)) and not is_hidden(path)
+
+
 def list_files(root: Path, under: str = "", hidden: Callable[[str], bool] | None = None) -> Listing:
     """Walk the vault, or one folder of it, and the dot-files that `hidden` picks. No symlink leads it out."""
     listing = Listing({}, [], {}, [])

@@ -1,7 +1,6 @@
 """Running git."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +29,8 @@ def git(
     `keep_index` honours a pre-commit hook's own index. With `finish`, git runs to its end even if
     we are killed, and so leaves no lock behind.
     """
+    import subprocess
+
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *arguments],
@@ -73,6 +74,8 @@ def pushable(root: Path) -> set[str] | None:
 
 def read_objects(folder: Path, ids: list[str], limit: int) -> Iterator[bytes]:
     """Each object's content in turn, cut after `limit` bytes. A missing object is empty."""
+    import subprocess
+
     command = ["git", "-C", str(folder), "cat-file", "--batch"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_environment()

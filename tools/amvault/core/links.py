@@ -46,6 +46,12 @@ class Resolver:
                 return self.paths[found]
         return self._as_on_github(folder, key) if style == "markdown" else None
 
+    def note_names(self) -> set[str]:
+        """The folded names and paths of notes, which as a wikilink's whole target resolve from anywhere."""
+        keys = [*self.by_name, *(key for keys in self.by_name.values() for key in keys)]
+        names = (key[:-3] for key in keys if key[-3:] == ".md" and "#" not in key)
+        return {name for name in names if name == name.strip()}
+
     def _visible(self, folder: str, key: str) -> str | None:
         named = self.by_name.get(key.rpartition("/")[2], [])
         if key.startswith(("./", "../", "/")) or "/../" in key:

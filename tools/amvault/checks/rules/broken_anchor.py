@@ -23,7 +23,7 @@ def check(survey: Survey) -> Iterator[Fault]:
             continue
         facts = survey.facts.get(link.target)
         if facts is None or has_anchor(
-            link.anchor, link.style, facts.get("headings", []), facts.get("blocks", [])
+            link.anchor, link.style, survey.headings(link.target), facts.get("blocks", [])
         ):
             continue
         missing = "block" if link.anchor.startswith("^") else "heading"

@@ -9,6 +9,7 @@ new place. If you link to notes that you have yet to write, make this rule a war
 
 from collections.abc import Iterator
 
+from amvault.checks.cache import digest
 from amvault.checks.finding import Fault
 from amvault.checks.survey import Survey
 from amvault.core.text import fold, one_line
@@ -21,31 +22,45 @@ MAX_SEARCHES = 2000  # Each compares a name with all others.
 def check(survey: Survey) -> Iterator[Fault]:
     if not (broken := [link for link in survey.doubtful_links if not link.target]):
         return
-    aliases = {
-        fold(alias.strip()): path
-        for path, facts in survey.facts.items()
-        for alias in facts.get("aliases", ())
+    missing = {fold(stem(link.name)) for link in broken}
+    aliases: dict[str, str] = {}
+    for path, facts in survey.facts.items():
+        for alias in facts.get("aliases", ()):
+            if (key := fold(alias.strip())) in missing:
+                aliases[key] = min(path, aliases.get(key, path))
+    elsewhere = {
+        key: found for key in missing if (found := _named(survey, f"{key}.md") or _named(survey, key))
     }
-    names = {stem(name): survey.resolver.paths[keys[0]] for name, keys in survey.resolver.by_name.items()}
-    choices = sorted(names)
-    hints: dict[str, str] = {}
+    nearest = _nearest(survey, sorted(missing - elsewhere.keys() - aliases.keys())[:MAX_SEARCHES])
     for link in broken:
-        key = fold(stem(link.name))
-        if key not in hints:
-            if key in names:
-                hints[key] = f"Did you mean {names[key]}?"
-            elif key in aliases:
-                hints[key] = f"It is an alias: write [[{stem(aliases[key])}|{link.name}]]"
-            elif len(hints) < MAX_SEARCHES and (near := _nearest(key, choices)):
-                hints[key] = f"Did you mean [[{stem(names[near])}]]?"
-            else:
-                hints[key] = "Create it, or correct the link"
-        message = f'"{one_line(link.name, 150)}" does not exist. {hints[key]}'
-        yield Fault(link.source, link.line, link.column, message, fold(link.name))
+        key, name = fold(stem(link.name)), one_line(link.name, 150)
+        if key in elsewhere:
+            hint = f"Did you mean {elsewhere[key]}?"
+        elif key in aliases:
+            hint = f"It is an alias: write [[{stem(aliases[key])}|{name}]]"
+        elif key in nearest:
+            hint = f"Did you mean [[{stem(_named(survey, nearest[key]))}]]?"
+        else:
+            hint = "Create it, or correct the link"
+        yield Fault(link.source, link.line, link.column, f'"{name}" does not exist. {hint}', fold(link.name))
 
 
-def _nearest(name: str, choices: list[str]) -> str | None:
-    from rapidfuzz import fuzz, process
+def _named(survey: Survey, name: str) -> str:
+    keys = survey.resolver.by_name.get(name)
+    return survey.resolver.paths[keys[0]] if keys else ""
 
-    found = process.extractOne(name[:200], choices, scorer=fuzz.ratio, score_cutoff=75)
-    return found[0] if found else None
+
+def _nearest(survey: Survey, missing: list[str]) -> dict[str, str]:
+    """Remembered by position while the vault's names stay, since the search outlasts a cached check."""
+    names = list(survey.resolver.by_name)
+    key = digest("\0".join([survey.cache.key, *names]))
+    positions: dict[str, int | None] = survey.cache.load("nearest", key) or {}
+    if new := [name for name in missing if digest(name) not in positions]:
+        from rapidfuzz import fuzz, process
+
+        choices = list(map(stem, names))
+        for name in new:
+            found = process.extractOne(name[:200], choices, scorer=fuzz.ratio, score_cutoff=75)
+            positions[digest(name)] = found[2] if found else None
+        survey.cache.save("nearest", key, positions)
+    return {name: names[at] for name in missing if (at := positions[digest(name)]) is not None}

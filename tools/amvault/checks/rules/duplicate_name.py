@@ -20,11 +20,10 @@ EXEMPT = {"readme", "agents", "claude", "gemini", "skill", "index", "_index", "c
 def check(survey: Survey) -> Iterator[Fault]:
     named: dict[str, list[str]] = {}
     for path in survey.tree.versions:
-        if is_note(path) and not is_hidden(path):
-            named.setdefault(fold(stem(path)), []).append(path)
+        named.setdefault(fold(path.rpartition("/")[2]), []).append(path)
     for name, paths in named.items():
-        if len(paths) > 1 and name not in EXEMPT:
-            paths.sort()
+        if len(paths) > 1 and is_note(name) and stem(name) not in EXEMPT:
+            paths = sorted(path for path in paths if not is_hidden(path))
             more = f" and {len(paths) - 2} more" if len(paths) > 2 else ""
-            for path in paths:
+            for path in paths if len(paths) > 1 else ():
                 yield Fault(path, None, None, f"same name as {paths[path == paths[0]]}{more}. Rename one")

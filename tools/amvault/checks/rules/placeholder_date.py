@@ -18,7 +18,8 @@ from amvault.core.text import one_line
 SEVERITY = "error"
 PLACEHOLDER = re.compile(
     r"\{\{.*\}\}.*|<%.*%>(?:[^\w]|T<)*"
-    r"|(?:(?:YYYY|\d{4})[-/.]MM(?:[-/.]DD)?|YYYYMMDD|(?:DD[-/.]MM|MM[-/.]DD)[-/.]YY(?:YY)?|(?:XXXX|\d{4})-XX-XX)"
+    r"|(?:(?:YYYY|\d{4})[-/.]MM(?:[-/.]DD)?|YYYYMMDD|(?:DD[-/.]MM|MM[-/.]DD)[-/.]YY(?:YY)?"
+    r"|(?:XXXX|\d{4})-XX-XX)"
     r"(?:[T ]?HH:?MM(?::?SS)?Z?)?",
     re.IGNORECASE,
 )

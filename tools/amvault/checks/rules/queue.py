@@ -12,6 +12,7 @@ from amvault.checks.finding import Fault
 from amvault.checks.survey import Survey
 
 SEVERITY = "warning"
+STATUSES = "watching, approved, rejected, graduated or retired"
 
 
 def check(survey: Survey) -> Iterator[Fault]:
@@ -30,11 +31,12 @@ def check(survey: Survey) -> Iterator[Fault]:
         if row.id in seen:
             message = f"a row above has the id {row.id} too. Merge the two, or change one id"
         elif row.status is None:
-            message = f'unknown status "{row.written["status"]}". Write watching, approved, rejected, graduated or retired'
+            message = f'unknown status "{row.written["status"]}". Write {STATUSES}'
         elif row.status == "approved":
             message = f"{row.id} is approved and waits. Run `amvault queue graduate`"
         elif row.status == "watching" and len(row.projects) < 2:
-            message = f"{row.id} lacks evidence from two projects. Link a note of each, or keep it as a project's decision"
+            advice = "Link a note of each, or keep it as a project's decision"
+            message = f"{row.id} lacks evidence from two projects. {advice}"
         if message:
             yield Fault(path, row.line, 1, message, f"{row.id} {row.status}")
         seen.add(row.id)

@@ -17,9 +17,8 @@ SEVERITY = "warning"
 def check(survey: Survey) -> Iterator[Fault]:
     vault = survey.vault
     folder = vault.folders["rules"].lower()
-    if not (
-        rules := [path for path in survey.facts if path.lower().startswith(folder) and vault.is_rule(path)]
-    ):
+    rules = [path for path in survey.facts if path.lower().startswith(folder) and vault.is_rule(path)]
+    if not rules:
         return
     sizes = {path: len(survey.text(path).encode(errors="replace")) for path in ["AGENTS.md", *rules]}
     total, budget = sum(sizes.values()), vault.settings["budgets"]["rules"]

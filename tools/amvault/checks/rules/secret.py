@@ -13,9 +13,7 @@ from collections.abc import Iterator
 from zlib import crc32
 
 from amvault.checks.file import File
-from amvault.checks.finding import Fault, Spot
-from amvault.checks.survey import Survey
-from amvault.core.secrets import find_secrets
+from amvault.checks.finding import Spot
 
 SEVERITY = "error"
 
@@ -25,10 +23,5 @@ def inspect(file: File) -> Iterator[Spot]:
         # Sixteen bits tell one secret from its replacement, and are too few to recover either.
         mark = crc32(file.unmasked[start:end].encode(errors="replace")) & 0xFFFF
         yield Spot(start, f"{kind} (********). Take it out of this file", f"{kind} {mark}")
-
-
-def check(survey: Survey) -> Iterator[Fault]:
-    if find_secrets(" ;\n".join(survey.facts)):
-        for path in survey.facts:
-            for secret in find_secrets(path):
-                yield Fault(path, None, None, f"{secret.kind} in the file's name. Rename the file", "name")
+    for secret in file.secrets_in_name:
+        yield Spot(None, f"{secret.kind} in the file's name. Rename the file", f"{secret.kind} name")

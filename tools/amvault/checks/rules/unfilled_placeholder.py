@@ -21,7 +21,7 @@ BLANK = re.compile(
 
 
 def inspect(file: File) -> Iterator[Spot]:
-    if file.is_note and "[" in file.text and (file.path == "AGENTS.md" or file.vault.is_rule(file.path)):
+    if file.is_note and (file.path == "AGENTS.md" or file.vault.is_rule(file.path)):
         for found in BLANK.finditer(file.text):
             if found["blank"] and not within(file.outline.code, found.start()):
                 yield Spot(found.start(), f"fill in {found[0]}", found[0])

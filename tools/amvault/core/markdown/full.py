@@ -30,7 +30,7 @@ HTML_LINK = re.compile(
 )
 TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-:| \t]+$", re.MULTILINE)
 DEFINITION = re.compile(r"\[(?:[^\[\]\\]|\\.)*\]:[\s>]*(?:<([^<>\n]*)>|(\S+))", re.DOTALL)
-WORTH_PARSING = re.compile(r"[\[<]|%%|\$\$")
+WORTH_PARSING = re.compile(r"\[\[|\]\((?!https?:)|<|%%|\$\$")
 
 
 class Parser(MarkdownIt):

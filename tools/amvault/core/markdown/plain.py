@@ -7,26 +7,28 @@ from amvault.core.markdown.syntax import MATH, WIKILINK, Link, Outline, Span, fi
 _INERT = r"[^\n\[\]<>`$%\\\"']"
 _TAG = rf"<(?![!?]){_INERT}*(?:\"(?:{_INERT}|%(?!%))*\"{_INERT}*)*>"
 _LABEL = rf"[^\n\[\]<`$%\\]*(?:(?:{_TAG}|%(?!%)|`[^`\n\[\]]+`(?!`))[^\n\[\]<`$%\\]*)*"
-_URL = r"[^\s()<>\\\x00-\x1f\x7f]*"
+_URL_PART = r"[^\s()<>\\\x00-\x1f\x7f]*+"
+_URL = rf"{_URL_PART}(?:\({_URL_PART}\){_URL_PART})*"
 _MARKERS = r"[-+*>\d.) \t]"
 
 # Every branch begins with a literal character, which lets the engine skip ordinary text.
 TOKEN = re.compile(
     "|".join(
         [
-            r"\n(?:"
+            r"\n(?=[-+*>=#`~<\[\d.) \t])(?:"
             r"<!--(?s:-?>|.*?-->|.*)[^\n]*"
             r"|(?P<fence>(?P<rail>(?P<char>`(?=`+[^`\n]*$)|~)(?P=char){2,})(?!(?P=char))[^\n]*"
             r"(?s:.*?\n {0,3}(?P=rail)(?P=char)*[ \t]*$|.*))"
             r"|(?=(?P<heading>\#{1,6}(?:[ \t][^\n]*|$)))"
             rf"|(?=(?P<rule>{_MARKERS}*[-=]=*[ \t]*$))"
-            rf"|(?P<block>{_MARKERS}*+(?:```|~~~|\#+(?:[ \t]|$)|(?!\[\^\w+\]: [A-Za-z])\[[^\[\]\\]*(?:\\[\s\S][^\[\]\\]*)*\]:"
+            rf"|(?P<block>{_MARKERS}*+(?:```|~~~|\#+(?:[ \t]|$)"
+            r"|(?!\[\^\w+\]: [A-Za-z])\[[^\[\]\\]*(?:\\[\s\S][^\[\]\\]*)*\]:"
             rf"|(?!(?=<(?:span|kbd|sup|sub|b|i|u)[ >]){_TAG}[ \t]*\S)<)"
             rf"|[ \t]*+[-+*>\d]{_MARKERS}*?(?:\t|    ))"
             r"|(?P<indent>(?= {0,3}\t|    )[ \t]*+(?=[^\n]))"
             r")",
             WIKILINK,
-            rf"\[{_LABEL}\]\((?P<url>{_URL}(?:\({_URL}\){_URL})*)(?:(?<!\() \"[^\"\n\\]*\")?\)",
+            rf"\[{_LABEL}\]\((?:https?:{_URL}|(?P<url>{_URL}))(?:(?<!\() \"[^\"\n\\]*\")?\)",
             r"\\[^\n]",
             r"`(?P<ticks>`*)(?!`)[^\n]{1,2000}?(?<!`)`(?P=ticks)(?!`)",
             r"%%(?P<comment>)",
@@ -70,7 +72,9 @@ def _scan(text: str, start: int, *, exact: bool) -> Outline | None:
         if kind is None or kind == "ticks":
             continue
         at = token.start() + shift
-        if kind == "wiki":
+        if kind in ("comment", "formula"):
+            marks.append(at)
+        elif kind == "wiki":
             if link := wikilink(text, at, token[kind]):
                 links.append(link)
         elif kind == "heading":
@@ -85,8 +89,6 @@ def _scan(text: str, start: int, *, exact: bool) -> Outline | None:
                     return None
                 begin = token.start(kind) + shift
                 links.append(Link(at - (text[at - 1 : at] == "!"), begin, begin + len(url), url, "markdown"))
-        elif kind in ("comment", "formula"):
-            marks.append(at)
         elif kind == "fence":
             code.append((at + 1, token.end() + shift))
         elif exact and not _is_harmless(token):
@@ -103,4 +105,6 @@ def _is_harmless(token: re.Match[str]) -> bool:
     if kind not in ("rule", "indent"):
         return False
     above = body[body.rfind("\n", 0, start) + 1 : start]
-    return bool(LIST_ITEM.match(above)) if kind == "indent" else not above.strip(" \t")
+    if kind == "indent":
+        return bool(LIST_ITEM.match(above))
+    return not above.strip(" \t") and " " * 4 not in token[kind] and "\t" not in token[kind]

@@ -1,6 +1,7 @@
 """What Obsidian adds to Markdown, and the result that both scanners give."""
 
 import re
+import sys
 from bisect import bisect_right
 from typing import NamedTuple
 
@@ -57,29 +58,33 @@ def finish(
     commented = []
     if marks and links:
         hidden = _enclosed(text, sorted(marks))
-        comments = [span for span in hidden if text[span[0]] == "%"]
-        commented = [link for link in links if within(comments, link.start)]
-        links = [link for link in links if not within(hidden, link.start)]
+        if dropped := {link for link in links if within(hidden, link.start)}:
+            comments = [span for span in hidden if text[span[0]] == "%"]
+            commented = [link for link in dropped if within(comments, link.start)]
+            links = [link for link in links if link not in dropped]
     blocks = [found[1].lower() for found in BLOCK_ID.finditer(text, start) if not within(code, found.start())]
     return Outline(sorted(links), headings, blocks, sorted(commented), code)
 
 
 def _enclosed(text: str, marks: list[int]) -> list[Span]:
     spans: list[Span] = []
+    done = 0
     for at in marks:
-        if spans and at < spans[-1][1]:
+        if at < done:
             continue
-        mark = text[at : at + 2]
-        close = text.find(mark, at + 2)
-        opens_line = not text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
-        if close < 0:
-            if mark == "%%" and opens_line:
-                spans.append((at, len(text)))
-        elif mark == "%%" or opens_line or not BLANK_LINE.search(text, at, close):
-            spans.append((at, close + 2))
+        is_comment = text[at] == "%"
+        close = text.find("%%" if is_comment else "$$", at + 2)
+        if close >= 0 and (is_comment or _opens_line(text, at) or not BLANK_LINE.search(text, at, close)):
+            spans.append((at, done := close + 2))
+        elif is_comment and _opens_line(text, at):
+            spans.append((at, done := len(text)))
     return spans
 
 
+def _opens_line(text: str, at: int) -> bool:
+    return not text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
+
+
 def within(spans: list[Span], offset: int) -> bool:
-    index = bisect_right(spans, (offset, float("inf")))
+    index = bisect_right(spans, (offset, sys.maxsize))
     return index > 0 and offset < spans[index - 1][1]

@@ -8,10 +8,12 @@ from amvault.core.secrets import labelled, shaped
 from amvault.core.text import spliced
 
 REDACTED = "[redacted]"
+MAX_REPEATED = 200  # Each costs a pass over the text.
 DATA_URI = re.compile(r";base64,[A-Za-z0-9+/=]{100,}")
 # Each stand-in is as long as what it replaces. In JSON and in URLs, an escape hides a word boundary.
 ESCAPES = {"\\n": " \n", "\\r": "  ", "\\t": "  ", '\\"': ' "', "%20": "   ", "%3D": "  =", "%22": '  "'}
-ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)))
+# A pattern that begins with one literal character is found many times faster than a choice of two.
+ESCAPE_PATTERNS = [("\\", re.compile(r'\\[nrt"]')), ("%", re.compile("%(?:20|3D|22)"))]
 
 
 class Secret(NamedTuple):
@@ -23,17 +25,18 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """Every secret, in order and without overlap."""
     # Web Clipper and other converters write an underscore as `\_`.
-    dropped = (
-        [at.start() - count for count, at in enumerate(re.finditer(r"\\_", text))] if "\\_" in text else []
-    )
+    escaped = re.finditer(r"\\_", text) if "\\" in text else ()
+    dropped = [at.start() - count for count, at in enumerate(escaped)]
     plain = text.replace("\\_", "_") if dropped else text
-    if "\\" in plain or "%" in plain:
-        plain = ESCAPE.sub(lambda escape: ESCAPES[escape[0]], plain)
-    if ";base64," in plain:
+    for opener, pattern in ESCAPE_PATTERNS:
+        if opener in plain:
+            plain = pattern.sub(lambda escape: ESCAPES[escape[0]], plain)
+    if ";" in plain:
         plain = DATA_URI.sub(lambda image: " " * len(image[0]), plain)
     narrow = plain.encode("ascii", "replace")  # one byte for each character, for fast searching
+    candidates = [*shaped.find(plain, narrow), *labelled.find(plain, narrow.lower())]
     found: list[Secret] = []
-    for start, end, kind in sorted([*shaped.find(plain, narrow), *labelled.find(plain, narrow)], key=_start):
+    for start, end, kind in sorted(candidates, key=_start):
         start, end = start + bisect_right(dropped, start - 1), end + bisect_right(dropped, end - 1)
         if found and start < found[-1].end:
             found[-1] = found[-1]._replace(end=max(end, found[-1].end))
@@ -52,7 +55,11 @@ def redact(text: str) -> str:
     for _ in range(5):
         if not (secrets := find_secrets(text)):
             break
+        values = {text[start:end] for start, end, _ in secrets[:MAX_REPEATED] if end - start >= 8}
         text = spliced(text, [(start, end, REDACTED) for start, end, _ in secrets])
+        # A password is often named once, and then used without its label.
+        for value in sorted(values, key=lambda value: (-len(value), value)):
+            text = text if value.isalpha() else text.replace(value, REDACTED)
     return text
 
 

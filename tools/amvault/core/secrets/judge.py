@@ -13,15 +13,29 @@ STAND_IN = re.compile(
 REFERENCE = re.compile(
     r"://|^www\.|^[~.]{0,2}/[a-z._-]+/|^[A-Za-z]:\\|^\$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
     r"|^[A-Za-z_][\w.]*(?:\(\w*\)?|\(.*\)|\[\w*\]?|<\w+>)$|^[a-z_]+(?:\.[A-Za-z_]\w*)+$|\]\(|\[\[|\]\]"
-    r"|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|\.(?:md|png|jpe?g|gif|svg|pdf|json|txt|pem|html?|com|org|io)$"
+    r"|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|\.(?:md|png|jpe?g|gif|svg|pdf|json|txt|html?|com|org|io)$"
+    r"|\.(?:pem|p8|p12|pfx|key|pub|crt|cer|jks|keystore|ppk|gpg|asc|kdbx|env|ya?ml|toml|csv|xlsx?|docx?|zip)$"
+    # Code: a method's call, or a call within a call.
+    r"|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z][a-z]{2}\w*)+[(\[<]|^[A-Za-z_][a-z_]{2}[A-Za-z_]*\([\w.]*[(=]"
 )
+TICKET = re.compile(r"#?[A-Z][A-Z0-9]{1,9}-\d{1,6}")
 HEX = re.compile(r"(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]{8,}", re.IGNORECASE)
 PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 SPEAKABLE = re.compile(r"[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,3})*[aeiouy]{0,3}s?")
 TERM = re.compile(
-    r"(?i)(?:1password|(?:sha|aes|rsa|utf|base|md|argon|pbkdf|wpa|oauth|fido|ed|x|v|win|ios|e2e|2fa)-?[\d.]*(?:id)?"
+    r"(?i)(?:1password|(?:sha|aes|rsa|utf|base|md|argon|pbkdf|wpa|oauth|fido|ed|x|v|win|ios|e2e|2fa)"
+    r"-?[\d.]*(?:id)?"
     r"|[\d.,:/+-]+[a-z-]{0,11})(?:[-/'][a-z\d]+)*"
 )
+ABOUT_PASSWORDS = re.compile(
+    r"(?i)pass|secret|enter|requir|optional|string|hidden|invalid|incorrect|-(?:in|by|to|at|of)-"
+)
+PROSE_WORDS = {"the", "and", "for", "that", "with", "you", "are", "not", "your", "from", "was"}
+SHORT_WORDS = {
+    *("that", "with", "your", "from", "this", "will", "must", "have", "when", "then", "they", "them", "were"),
+    *("into", "only", "each", "also", "just", "more", "very", "some", "same", "kept", "used", "here", "does"),
+    *("last", "next", "once", "sent", "been", "what", "like", "xxxx", "abcd", "aaaa"),
+}
 
 
 def is_stand_in(value: str) -> bool:
@@ -71,3 +85,20 @@ def is_password(value: str) -> bool:
     if sum(not char.isascii() for char in value) > 2:  # a sentence in a script without spaces
         return False
     return _has_digit(value) or bool(re.search(r"\w[!@#$%^&*]+\w|[@#$%^&]$", value)) or is_random(value, 12)
+
+
+def is_plain_password(value: str, *, literal: bool, certain: bool) -> bool:
+    """Digits alone, or words alone, where nothing else could be meant."""
+    if ABOUT_PASSWORDS.search(value):
+        return False
+    words = re.split(r"[- .]", value)
+    if len(words) > 3 and all(word.isalpha() and len(word) > 2 for word in words):
+        return (literal or " " not in value) and not PROSE_WORDS & set(words)
+    return (value.isdigit() and len(value) >= 6) or (
+        certain and literal and value.isalpha() and len(value) >= 8
+    )
+
+
+def is_app_password(groups: list[str], *, announced: bool) -> bool:
+    """Whether four groups of four letters are random, as Google and Apple issue them."""
+    return not SHORT_WORDS & set(groups) and (announced or sum(map(_is_word, groups)) < 3)

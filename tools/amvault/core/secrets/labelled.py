@@ -3,20 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from amvault.core.secrets import judge
+from amvault.core.secrets import judge, logins, tables
 
-KEYWORDS = (
-    b"key",
-    b"token",
-    b"secret",
-    b"pass",
-    b"pw",
-    b"credential",
-    b"auth",
-    b"bearer",
-    b"phrase",
-    b"mnemonic",
-)
+# Each is a pass over the whole text, and so the two kinds of label share theirs.
+LABEL_WORDS = b"key token secret pass pw cred auth bearer phrase mnemonic".split()
+LOGIN_WORDS = b"log sign cred auth user account".split()
+KEYWORDS = [
+    (word, word in LABEL_WORDS, word in LOGIN_WORDS) for word in dict.fromkeys(LABEL_WORDS + LOGIN_WORDS)
+]
 # The lookbehinds admit `apiKey`, `API_KEY` and `apikey`, but not `monkey` or `compass`.
 LABEL = re.compile(
     r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=(?i:api))|(?<=(?i:auth))|(?<=(?i:access|secret|client|master))"
@@ -26,8 +20,9 @@ LABEL = re.compile(
     r"(?P<rest>(?:[_-]?[A-Za-z0-9]{1,20}){0,4}+)"
 )
 PUBLIC_BEFORE = re.compile(
-    r"(?i)(?:public|\bpub|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency|cite|citation"
-    r"|zotero|item|hot|host|page|next|cursor|continuation|row|object|storage_?|i18n)[ _-]?$"
+    r"(?i)(?:public|\bpub|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency"
+    r"|cite|citation|zotero|item|hot|host|page|next|cursor|continuation|row|object|storage_?|i18n"
+    r"|websocket|dedup(?:lication)?|routing|shard|lookup|unique|translation)[ _-]?$"
 )
 # An invitation is made to be handed round, passcode included.
 MEETING_LINK = re.compile(r"zoom\.us/\S*[?&]$")
@@ -35,20 +30,23 @@ PUBLIC_REST = re.compile(
     r"(?i)(?:^|[_-])(?:ids?|file|path|url|uri|name|hash|type|hint|arn|address|fingerprint|pub)"
 )
 IDENTIFIER = re.compile(
-    r"(?i)\b(?:commit|ids?|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag|revision|public"
-    r"|ssh-\w+|ecdsa|version|block|request|trace|session|pk|publishable|integrity|customer|fixed|see)(?:\b|_)"
+    r"(?i)\b(?:commit|ids?|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
+    r"|revision|public|ssh-\w+|ecdsa|version|block|request|trace|session|pk|publishable|integrity|customer|fixed|see)(?:\b|_)"
 )
 ASSIGNED = re.compile(
     r"[\"'`*_\])]{0,4}(?: ?\([^()\n]{1,40}\))?[ \t]{0,40}(?::=|=>|::?|=|：|(?<= )\||>|(?<=[\"']),)[ \t*]{0,40}"
     r"(?:str(?:ing)? = )?(?:(?i:bearer|basic|token|bot) +)?"
 )
 STATED = re.compile(
-    r"[*_]{0,2}(?: [^\s.;!?]+(?:\.\w+)*){0,8}?(?: (?:is|was|to|be|are|ist|est|es|[-–—→=]|->)|:|'s)"
+    r"[*_]{0,2}(?: [^\s.;!?]+(?:\.\w+)*){0,8}?(?: (?:is|was|to|be|are|ist|est|es|[-–—→=]|->)|:|'s"
+    r"|(?:,| and| then| just)+ (?:type|enter|paste|use)(?: in)?)"
     r"(?: (?:now|still|just|currently))?:?[ *]{1,4}"
 )
 VALUE = re.compile(
     r"(?P<quote>[\"'`“‘])(?P<quoted>[^\n\"'`”’]{1,4000}?) ?[\"'`”’]|[\"'`]?(?P<bare>[^\s\"'`<]{1,4000})"
 )
+# A quote or a `<` ends a value, unless the password goes on behind it.
+REST_OF_PASSWORD = re.compile(r"(?:(?:[\"'`]|<(?!/|br))[\w!@#$%^&+=-][^\s\"'`<]{0,200}){1,10}")
 NEXT_LINE = re.compile(
     r"[^\n.]{0,60}?[ *:|>\r-]*\n[\s>]{0,20}(?:(?:```|~~~)\w*\s{1,20}|[-*] )?(?=\S+[ \r]*(?:\n|$))"
 )
@@ -59,19 +57,30 @@ NAMED_AFTER = re.compile(
 )
 PARAMETER = re.compile(r"&[\w-]+=|;[\w ]+=")
 SEED = re.compile(r"[^\n:]{0,30}?(?::|=| is)[\s\"'`*>]{1,10}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b")
-PROSE_WORDS = {"the", "and", "for", "that", "with", "you", "are", "not", "your", "from", "was"}
-TABLE_RULE = re.compile(r"[^\n]{0,500}\n(?=[^\n]*\|)[-:| >\r]{3,2000}\n")
+# As in Kubernetes, Postman and .NET, where a setting's name and value are two fields.
+VALUE_FIELD = re.compile(r"[\"']?,?[\s>]{1,60}[\"']?[Vv]alue[\"']? ?[:=] ?")
+FOUR_GROUPS = re.compile(r"[\"'`]?([a-z]{4}(?P<gap>[ -])[a-z]{4}(?:(?P=gap)[a-z]{4}){2})(?![\w-])")
+# In "password reset: …" the label only says what kind of reset it is.
+OTHER_NOUN = re.compile(
+    r" (?:reset(?! to)|polic|rules?\b|field|form\b|page|screen|flow|bug|ticket|issue|length|file|path|name)"
+    r"(?!.* (?:is|was) (?:now|set to))"
+)
+SEPARATOR = re.compile(r"[,;\t]")
+OWNER = re.compile(r" (?:for|of|on|to|at) ")
+CHORE = re.compile(r"(?i)\| *(?:rotat|revok|remov|delet|fix|add|updat|mov|renam|refresh|stop|hid)\w* [^|]*$")
+OBJECT_ID = re.compile(r"[\"'`]?(?:[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f]{8}-[0-9a-f-]{27})\b")
 
 Found = tuple[int, int, str]
 
 
-def find(text: str, narrow: bytes) -> Iterator[Found]:
-    lowered = narrow.lower()
-    for keyword in KEYWORDS:
+def find(text: str, lowered: bytes) -> Iterator[Found]:
+    for keyword, is_label, is_login in KEYWORDS:
         at = lowered.find(keyword)
         while at >= 0:
-            if label := LABEL.match(text, at):
+            if is_label and (label := LABEL.match(text, at)):
                 yield from _labelled_by(text, label)
+            if is_login and (password := logins.password_after(text, at)):
+                yield *password, "password"
             at = lowered.find(keyword, at + len(keyword))
 
 
@@ -79,23 +88,34 @@ def _labelled_by(text: str, label: re.Match[str]) -> Iterator[Found]:
     at, end = label.span()
     before = text[max(at - 250, 0) : at].rpartition("\n")[2]
     if label["seed"]:
-        if (seed := SEED.match(text, end)) and not PROSE_WORDS & set(seed[1].split()):
+        if (seed := SEED.match(text, end)) and not judge.PROSE_WORDS & set(seed[1].split()):
             yield *seed.span(1), "recovery phrase"
         return
-    if PUBLIC_BEFORE.search(before[-14:]) or PUBLIC_REST.search(label["rest"]):
+    if PUBLIC_BEFORE.search(before[-16:]) or PUBLIC_REST.search(label["rest"]):
         return
     if MEETING_LINK.search(before) or text[at - 1 : at + 8].lower() == "1password":
         return
     # Alone, "pass" is mostly a verb and "pwd" a command.
     word = (label["password"] or "").lower()
     kind = "password" if word else "key or token"
-    if assigned := ASSIGNED.match(text, end):
+    assigned = ASSIGNED.match(text, end)
+    if assigned and not ("|" in assigned[0] and _is_other_column(text, assigned.end(), before)):
         yield from _value(text, assigned.end(), kind, certain="=" in assigned[0] or ":" in assigned[0])
+    if field := VALUE_FIELD.match(text, end):
+        yield from _value(text, field.end(), kind, certain=True)
+    if len(before) < 250 and SEPARATOR.search(text, max(at - 40, 0), end + 40):
+        for start, stop in tables.fields_below(text, at, before):
+            value = text[start:stop].rstrip()
+            literal = " " not in text[start - 1 : stop]  # Prose has a space after its commas.
+            plain = word and judge.is_plain_password(value, literal=literal, certain=True)
+            if _is_secret(value, kind) or (plain and not judge.is_stand_in(value)):
+                yield start, start + len(value), kind
     if word in ("pass", "pwd") and not before.endswith("-"):
         return
     if before.lstrip("> ").startswith("|"):
-        yield from _column(text, end, before.count("|"), kind)
-    if (stated := STATED.match(text, end)) and not IDENTIFIER.search(stated[0]):
+        for cell in tables.cells_below(text, end, before):
+            yield from _value(text, cell, kind)
+    if (stated := STATED.match(text, end)) and not _is_about_something_else(text, stated, kind):
         yield from _value(text, stated.end(), kind)
     if text[end : end + 1] == " ":
         yield from _value(text, end + 1, kind, shortest=8 if word else 20)
@@ -108,47 +128,55 @@ def _labelled_by(text: str, label: re.Match[str]) -> Iterator[Found]:
         yield from _in_sentence(text, end, kind)
 
 
+def _is_other_column(text: str, at: int, before: str) -> bool:
+    """Whether a table's next cell holds the commit or id of a task that mentions a key."""
+    if not OBJECT_ID.match(text, at):
+        return False
+    return bool(CHORE.search(before) or IDENTIFIER.search(tables.heading_above(text, at)))
+
+
+def _is_about_something_else(text: str, stated: re.Match[str], kind: str) -> bool:
+    if OTHER_NOUN.match(stated[0]):
+        return True
+    # In "the password for the Apple ID is", the ID is its owner and not the value.
+    owned = kind == "password" and not OBJECT_ID.match(text, stated.end())
+    return bool(IDENTIFIER.search(OWNER.split(stated[0])[0] if owned else stated[0]))
+
+
 def _value(text: str, at: int, kind: str, *, certain: bool = False, shortest: int = 0) -> Iterator[Found]:
     """The value at `at`, if it is a secret. After `:` or `=` it is `certain` to be the label's own."""
+    if kind == "password" and (groups := FOUR_GROUPS.match(text, at)):
+        announced = not shortest and bool(re.search(r"(?i)\bapp|mail|smtp", text[max(at - 80, 0) : at]))
+        if judge.is_app_password(groups[1].split(groups["gap"]), announced=announced):
+            yield *groups.span(1), kind
     if not (found := VALUE.match(text, at)):
         return
     start, value = found.start(found.lastgroup or 0), found["quoted"] or found["bare"]
     if found["bare"]:
         value = PARAMETER.split(value, 1)[0].rstrip(".,;:)|")
         value = value.removesuffix("**") if "**" in text[at - 3 : at] else value
-    if (
-        len(value) < max(shortest, 4)
-        or judge.is_stand_in(value)
-        or value.startswith(("pk_", "sb_publishable_", "^"))
-    ):
+    end = start + len(value)
+    if len(value) < shortest or (not certain and judge.TICKET.fullmatch(value)):
         return
-    if kind == "password":
-        alone = bool(found["quoted"]) or not text[start + len(value) : found.end() + 40].split("\n")[0].strip(
-            ". \r"
-        )
-        secret = (" " not in value and judge.is_password(value)) or (
-            alone
-            and not shortest
-            and _is_plain_password(value, bool(found["quoted"]) or text[at - 1] == "=", certain)
-        )
-    else:
-        secret = " " not in value and judge.is_random(value, 16) and not IDENTIFIER.match(value)
-    if secret:
-        yield start, start + len(value), kind
-
-
-def _is_plain_password(value: str, literal: bool, certain: bool) -> bool:
-    """Digits alone, or words alone, where nothing else could be meant."""
-    if re.search(
-        r"(?i)pass|secret|enter|requir|optional|string|hidden|invalid|incorrect|-(?:in|by|to|at|of)-", value
+    alone = bool(found["quoted"]) or not text[end : found.end() + 40].split("\n")[0].strip(". \r")
+    literal = bool(found["quoted"]) or text[at - 1] == "="
+    if _is_secret(value, kind) or (
+        kind == "password"
+        and alone
+        and not shortest
+        and judge.is_plain_password(value, literal=literal, certain=certain)
+        and not judge.is_stand_in(value)
     ):
+        rest = REST_OF_PASSWORD.match(text, end) if kind == "password" else None
+        yield start, rest.end() if rest else end, kind
+
+
+def _is_secret(value: str, kind: str) -> bool:
+    if len(value) < 6 or " " in value or value.startswith(("pk_", "sb_publishable_", "^")):
         return False
-    words = re.split(r"[- .]", value)
-    if len(words) > 3 and all(word.isalpha() and len(word) > 2 for word in words):
-        return (literal or " " not in value) and not PROSE_WORDS & set(words)
-    return (value.isdigit() and len(value) >= 6) or (
-        certain and literal and value.isalpha() and len(value) >= 8
-    )
+    if kind == "password":
+        return judge.is_password(value) and not judge.is_stand_in(value)
+    return judge.is_random(value, 16) and not judge.is_stand_in(value) and not IDENTIFIER.match(value)
 
 
 def _in_sentence(text: str, at: int, kind: str) -> Iterator[Found]:
@@ -157,18 +185,8 @@ def _in_sentence(text: str, at: int, kind: str) -> Iterator[Found]:
     for word in LONG_WORD.finditer(text, at, limit + 500 * (not stop)):
         if word.start() > limit or IDENTIFIER.search(text, at, word.start()):
             return
-        # A hexadecimal word of this length is most likely a commit, and one with a short prefix an object's id.
+        if "|" in text[at : word.start()] and OBJECT_ID.match(word[0]):
+            return
+        # Forty hexadecimal digits are most likely a commit, and a word with a short prefix an object's id.
         if not re.fullmatch(r"[0-9a-f]{40}\.?|0x[0-9a-fA-F]{40}\.?|[a-z]{2,8}[_-]\w{14,29}\.?", word[0]):
             yield from _value(text, word.start(), "key or token" if kind != "password" else kind, shortest=20)
-
-
-def _column(text: str, at: int, column: int, kind: str) -> Iterator[Found]:
-    if not (rule := TABLE_RULE.match(text, at)):
-        return
-    at = rule.end()
-    while (end := text.find("\n", at) % (len(text) + 1)) > at and "|" in (row := text[at:end]):
-        cells = row.split("|")
-        if column < len(cells):
-            padding = len(cells[column]) - len(cells[column].lstrip())
-            yield from _value(text, at + sum(map(len, cells[:column])) + column + padding, kind)
-        at = end + 1

@@ -17,14 +17,16 @@ REST_OF_WORD = re.compile(r"[\w+/=.~%:-]*", re.ASCII)
 TAIL = re.compile(r"[A-Za-z0-9_-]*")
 BASE64 = re.compile(r"[A-Za-z0-9+/]{40}")
 PRIVATE_KEY = re.compile(
-    r"(?:-----)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?:[\s>\"',+]|<br>|[\w-]+: .{0,80}\n){0,200}"
+    r"(?:-----)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"(?:[\s>\"',+]|<br>|[\w-]+: .{0,80}\n){0,200}"
     r"(?P<body>[A-Za-z0-9+/]{40})(?:(?:(?!BEGIN )[\s\S]){0,20000}?END [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-*"
     r"|[A-Za-z0-9+/=]*(?:[\s>]+[A-Za-z0-9+/=]{16,})*)"
     r"|Private-Lines: \d+(?P<putty>(?:[\s>]+[A-Za-z0-9+/=]{16,})+)"
 )
 URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@\"'<>]{0,100}):(?P<value>[^\s/\"'<>`]{3,200})@[\w\[]")
 COMMAND_PASSWORD = re.compile(
-    r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?)([^\s'\"]{6,200})"
+    r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?)"
+    r"([^\s'\"]{6,200})"
 )
 
 Found = tuple[int, int, str]
@@ -42,14 +44,14 @@ def find(text: str, narrow: bytes) -> Iterator[Found]:
             weak = value == url["user"] or (value.isalpha() and len(value) < 8)
             if not weak and not judge.is_stand_in(value):
                 yield *url.span("value"), "password in an address"
-    if b" -" in narrow and (b"curl " in narrow or b"mysql" in narrow or b"sshpass" in narrow):
+    if b"curl " in narrow or b"mysql" in narrow or b"sshpass" in narrow:
         for command in COMMAND_PASSWORD.finditer(text):
             if judge.is_password(command[1]) and not judge.is_stand_in(command[1]):
                 yield *command.span(1), "password in a command"
 
 
 def _vendor_keys(text: str, narrow: bytes) -> Iterator[Found]:
-    """Try the vendors' patterns only on words that are very long, or have capitals or digits close together."""
+    """The patterns are tried only on words that are very long, or dense with capitals or digits."""
     classes = narrow.translate(CLASSES) + b" "
     runs = classes.lower()
     end = done = 0

@@ -129,8 +129,18 @@ BY_MARKER = [(marker, vendor) for vendor in VENDORS for marker in vendor.markers
 def patterns(vendor: Vendor) -> list[re.Pattern[str]]:
     """Compiled only once a marker is seen: importing detect-secrets takes longer than a whole check."""
     if "@" not in vendor.shape:
-        module, _, plugin = vendor.shape.partition(".")
-        return list(getattr(import_module(f"detect_secrets.plugins.{module}"), plugin).denylist)
+        return _denylist(*vendor.shape.split("."))
     shape = vendor.shape.replace("~", "[A-Za-z0-9]").replace("§", r"[\w-]")
     markers = "|".join(map(re.escape, vendor.markers.split()))
     return [re.compile("(?<![A-Za-z0-9])" + shape.replace("@", f"(?:{markers})"), re.ASCII)]
+
+
+def _denylist(module: str, plugin: str) -> list[re.Pattern[str]]:
+    import socket
+
+    # detect-secrets imports urllib3, which would open a socket to see whether IPv6 works.
+    has_ipv6, socket.has_ipv6 = socket.has_ipv6, False
+    try:
+        return list(getattr(import_module(f"detect_secrets.plugins.{module}"), plugin).denylist)
+    finally:
+        socket.has_ipv6 = has_ipv6

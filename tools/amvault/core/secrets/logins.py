@@ -1,0 +1,36 @@
+"""A password that follows its user's name: `login("sam", "…")`, "creds are admin:…", "login: sam / …"."""
+
+import re
+
+from amvault.core.secrets import judge
+
+IN_CALL = re.compile(
+    r"(?i:log_?[io]n|sign_?in\w{0,25}|auth(?:enticate)?|credentials?)(?: ?[=:] ?[(\[]|\()\s{0,20}"
+    r"(?:\"[^\"\n]{1,80}\"|'[^'\n]{1,80}'|[\w.]{1,40}),\s{0,20}"
+    r"(?P<quote>[\"'])(?P<value>[^\n]{6,200}?)(?P=quote)"
+)
+IN_PROSE = re.compile(
+    r"(?i:log ?[io]ns?|sign[ -]?in|cred(?:ential)?s|account"
+    r"|user(?:name)? ?(?:[/:&]|and) ?p(?:ass(?:word)?|wd?))"
+    r"[*_]{0,2}(?: [^\s:;!?]{1,40}){0,5}?(?::| is| are| with| as| =| -)[ *]{1,4}[\"'`]?"
+    r"(?P<user>[A-Za-z][\w.+@-]{1,80})(?:[\"'`]? / |(?P<tight>[:/])(?!/))[\"'`]?(?P<value>[^\s\"'`]{6,200})"
+)
+KNOWN_USER = re.compile(r"(?i)admin\w*|root|.+@.+")
+
+
+def password_after(text: str, at: int) -> tuple[int, int] | None:
+    """Where the password is, if a word such as "login" at `at` introduces one."""
+    if found := IN_CALL.match(text, at) or _in_prose(text, at):
+        value = found["value"] if found.re is IN_CALL else found["value"].rstrip(".,;:)|")
+        if " " not in value and judge.is_password(value) and not judge.is_stand_in(value):
+            return found.start("value"), found.start("value") + len(value)
+    return None
+
+
+def _in_prose(text: str, at: int) -> re.Match[str] | None:
+    if not (found := IN_PROSE.match(text, at)) or judge.TICKET.fullmatch(found["value"].rstrip(".,")):
+        return None
+    # Without spaces, the pair is more often a path, an ARN or an image's tag.
+    if found["tight"] and not KNOWN_USER.fullmatch(found["user"]):
+        return None if found["tight"] == "/" or re.search(r"[:/]|^\d+\.\d", found["value"]) else found
+    return found

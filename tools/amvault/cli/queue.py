@@ -6,7 +6,7 @@ from functools import partial
 from amvault.cli.common import Actions, ask, report, show, show_json, tell, vault_of
 from amvault.core.caller import at_terminal, running_host
 from amvault.core.errors import Refused
-from amvault.core.queue import Row
+from amvault.core.queue import Queue, Row
 from amvault.core.secrets import redact
 from amvault.core.text import counted, printable
 from amvault.core.vault import Vault
@@ -28,8 +28,7 @@ def queue(parser: argparse.ArgumentParser) -> None:
         each.add_argument(
             "--evidence",
             metavar="NOTE",
-            action="extend",
-            nargs=1,
+            action="append",
             required=True,
             help="a note of a project; repeat it",
         )
@@ -51,20 +50,13 @@ def _reading(vault: Vault) -> Change:
 def _fields(row: Row) -> dict[str, object]:
     status = row.status or row.written["status"]
     return {
-        "id": _masked(row, row.id),
+        "id": redact(printable(row.id)),
         "rule": redact(printable(row.rule)),
         "status": "watching (new)" if status == "watching" else redact(printable(status)),
         "count": len(row.evidence),
         "projects": row.projects,
         "evidence": [redact(printable(path)) for path in row.evidence],
     }
-
-
-def _masked(row: Row, row_id: str) -> str:
-    """An id that was made from the rule holds whatever the rule holds."""
-    return (
-        printable(redact(row_id)) if row.written.get("id") or redact(row.rule) == row.rule else "[redacted]"
-    )
 
 
 def _described(row: Row) -> str:
@@ -88,7 +80,7 @@ def _bump(options: argparse.Namespace) -> None:
 def _list(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     found = rows.load(_reading(vault))
-    _tell_unreadable(vault)
+    _tell_unreadable(vault, found)
     if options.json:
         show_json(rows=[_fields(row) for row in found.rows])
     else:
@@ -98,8 +90,7 @@ def _list(options: argparse.Namespace) -> None:
         )
 
 
-def _tell_unreadable(vault: Vault) -> None:
-    found = rows.load(_reading(vault))
+def _tell_unreadable(vault: Vault, found: Queue) -> None:
     for line, cause in found.unreadable:
         tell(f"{vault.queue}:{line}: this row is left alone: {cause}.")
     for row in found.rows:
@@ -131,7 +122,7 @@ def _suggest(options: argparse.Namespace) -> None:
     show(
         "These only look alike. Judge each, and word the rule well."
         if found
-        else "No correction repeats across projects."
+        else "Nothing to suggest: no correction outside the queue repeats across projects."
     )
 
 
@@ -142,7 +133,8 @@ def _require_human(verb: str, vault: Vault) -> None:
             "move the note out of the rules" if verb == "retire" else f"change the status in {vault.queue}"
         )
         raise Refused(
-            f"Only the human may {verb}, on a terminal of their own. Ask them to run this, or to {other_way} in Obsidian."
+            f"Only the human may {verb}, on a terminal of their own. "
+            f"Ask them to run this, or to {other_way} in Obsidian."
         )
 
 
@@ -156,7 +148,7 @@ def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
     vault = vault_of(options)
     _require_human(verb, vault)
     row = rows.find(_reading(vault), options.id)
-    _confirm(verb, "\n".join([_described(row), *(f"    {path}" for path in row.evidence)]))
+    _confirm(verb, "\n    ".join([_described(row), *map(redact, row.evidence)]))
     change, _ = apply(vault, partial(rows.decide, shown=row, status=status), agent="human")
     then = " `amvault queue graduate` makes it a principle." if status == "approved" else ""
     report(change, options, f"{row.id} is {status}.{then}")
@@ -165,7 +157,7 @@ def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
 def _graduate(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     change, paths = apply(vault, partial(rows.graduate, row_id=options.id), dry_run=options.dry_run)
-    _tell_unreadable(vault)
+    _tell_unreadable(vault, rows.load(change))
     report(change, options, "\n".join(paths) or "No approved row is waiting.", principles=paths)
 
 

@@ -11,6 +11,7 @@ from amvault.core.errors import Refused, VaultError
 from amvault.core.text import counted
 from amvault.core.vault import Vault, is_vault
 from amvault.memory import setup, shipped
+from amvault.memory.commit import NOT_IN_GIT
 from amvault.memory.write import apply
 
 
@@ -48,6 +49,8 @@ def _fill(vault: Vault, folder: Path, options: argparse.Namespace) -> None:
         tell("A few questions, for your agents to know you. Press Enter to leave one for later.")
         answers = {question: ask(f"{question}:") for question in setup.questions()}
     change, _ = apply(vault, partial(setup.init, answers=answers), dry_run=options.dry_run)
+    tip = "To keep a history of every change, run `git init` in the folder. The toolkit also works without."
+    change.notices = [tip if NOT_IN_GIT in notice else notice for notice in change.notices]
     headline = f"{folder} lacks nothing."
     if change.paths:
         headline = (
@@ -67,6 +70,8 @@ def update(parser: argparse.ArgumentParser) -> None:
 
 def _update(options: argparse.Namespace) -> None:
     vault = vault_of(options)
+    if options.source and Path(os.path.realpath(os.path.expanduser(options.source))) == vault.root:
+        raise Refused("That is this vault itself. Name a newer copy of the repository, or leave --from out.")
     plan = partial(setup.update, release=setup.fetch(options.source))
     change, kept = apply(vault, plan, dry_run=True)
     newer = [path for path in change.paths if path != shipped.MANIFEST]

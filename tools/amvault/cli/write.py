@@ -42,13 +42,13 @@ def _repository(given: str) -> str:
     if not (folder := Path(given).expanduser()).is_dir():
         return portable(given)
     remotes, folders = identities(folder)
-    return [*remotes, *folders, given][0]
+    return [*remotes, *folders, ""][0]
 
 
 def _new_project(options: argparse.Namespace) -> None:
     from amvault.memory.scaffold import new_project
 
-    repos = list(dict.fromkeys(filter(None, map(_repository, options.repo))))
+    repos = list(dict.fromkeys(filter(None, map(_repository, filter(None, options.repo)))))
     plan = partial(new_project, title=options.name, repos=repos, summary=options.summary)
     change, project = apply(vault_of(options), plan, dry_run=options.dry_run)
     if not change.paths:
@@ -112,5 +112,6 @@ def _undo(options: argparse.Namespace) -> None:
 
     change, entry = apply(vault_of(options), partial(undo, entry_id=options.id), dry_run=options.dry_run)
     verb = "Would take" if change.dry_run else "Took"
-    headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {entry.agent} on {entry.time[:16].replace("T", " at ")}.'
+    when = entry.time[:16].replace("T", " at ")
+    headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {entry.agent} on {when}.'
     report(change, options, headline, undone={"id": entry.id, "summary": entry.summary, "agent": entry.agent})

@@ -11,7 +11,10 @@ from amvault.core.vault import Vault, stem
 
 TITLE = re.compile(r"\s*# +(.*\S)[ \t]*(?:\n|\Z)")
 DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
-ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+# Inline code shows its text as it is, so it needs no escapes, unless a template or a link could begin in it.
+CODE = r"(?<!`)`(?:(?!<%|%%|\{\{|\[\[|\]\(|\[Your )[^`\\])+`(?!`)"
+SPECIAL = re.compile(rf"({CODE})|[\\\[\]<$`]|(?<=[%{{])[%{{]|(?<=<)%|%(?=%)|#(?=#*$)")
+ESCAPED = re.compile(rf"\\([!-/:-@\[-`{{-~])|{CODE}")
 COMMENT = re.compile(r"^(?:%%.{0,2000}?%%|<!--.{0,2000}?-->)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
@@ -78,9 +81,8 @@ def load_note(vault: Vault, path: str) -> Note:
 
 def escaped(text: str) -> str:
     """One line of a user's words as Markdown that shows those words, and links or runs nothing."""
-    line = one_line(text)
-    return re.sub(r"[\\\[\]<$]|(?<=[%{])[%{]|%(?=%)|#(?=#*$)", r"\\\g<0>", line)
+    return SPECIAL.sub(lambda found: found[1] or f"\\{found[0]}", one_line(text))
 
 
 def unescaped(text: str) -> str:
-    return ESCAPED.sub(r"\1", text)
+    return ESCAPED.sub(lambda found: found[1] or found[0], text)

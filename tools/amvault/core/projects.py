@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from amvault.core.errors import VaultError, did_you_mean
+from amvault.core.names import name_words
 from amvault.core.note import Note, load_note
 from amvault.core.text import fold
 from amvault.core.vault import Vault, is_under
@@ -24,7 +25,7 @@ class Project:
         self.compacted = f"{self.feedback}/{COMPACTED}"
 
     def file(self, ending: str) -> str:
-        """The overview, decisions or distilled note. It is found by its ending, as the folder may be renamed."""
+        """The overview, decisions or distilled note, found by its ending, as the folder may be renamed."""
         usual = f"{self.memory}/{self.name}-{ending}.md"
         if os.path.isfile(self.vault.root / usual):
             return usual
@@ -84,7 +85,7 @@ def is_raw_feedback(vault: Vault, path: str) -> bool:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "-", fold(name)).strip("-") or name
+    return "-".join(name_words(name)) or name
 
 
 def named_project(vault: Vault, name: str) -> Project | None:
@@ -111,13 +112,13 @@ def find_project(vault: Vault, name: str | None, folder: Path | None = None) -> 
     folder = folder or Path.cwd()
     if (inside := vault.relative(folder)) is not None:
         return Project(vault, own) if (own := project_of(vault, f"{inside}/")) else None
-    from amvault.core.repository import identities, repository_id
+    from amvault.core.repository import identities, same_repository
 
     projects = list_projects(vault)
     remotes, folders = identities(folder)
     for identity in (*remotes, *folders):
         for project in projects:
-            if repository_id(identity) in map(repository_id, project.overview.items("repos")):
+            if any(same_repository(identity, repo) for repo in project.overview.items("repos")):
                 return project
     for identity in (*folders, *(remote.rpartition("/")[2] for remote in remotes)):
         for project in projects:

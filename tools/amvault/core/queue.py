@@ -1,6 +1,7 @@
 """Reading the graduation queue."""
 
 import re
+from hashlib import sha256
 from typing import NamedTuple
 
 from amvault.core import table
@@ -10,7 +11,7 @@ from amvault.core.markdown.syntax import Span
 from amvault.core.names import slug
 from amvault.core.note import Note, unescaped
 from amvault.core.projects import project_of
-from amvault.core.text import fold
+from amvault.core.text import fold, printable
 from amvault.core.vault import Vault, stem
 
 NEW = "watching (new)"
@@ -21,7 +22,7 @@ HEADERS = {
     "status": r"status|state",
     "id": r"id",
 }
-TICKS = re.compile(r"\[[xX]\]|[✅✔✓☑👍\ufe0f*_`]|==")
+TICKS = re.compile(r"(?:^- )?\[[xX✓]\]|[✅✔✓☑🗸√👍🟢\ufe0e\ufe0f*_`]|==|<br */?>")
 # Only a date, a name or a link may follow. Anything else, as in "approved?", might take the word back.
 STATUS = re.compile(
     r"(?P<watching>new|watching\b.*)|[❌✗✘🚫 ]*(?P<rejected>rejected)\b[^?]*"
@@ -41,7 +42,9 @@ class Row(NamedTuple):
 
     @property
     def is_sample(self) -> bool:
-        return self.id == "sample" or bool(re.match(r"\W*sample(?: row)?\s*[):\]]", self.rule, re.IGNORECASE))
+        """Once it is overwritten with a rule and its evidence, it is a row like any other."""
+        marked = re.match(r"\W*sample row\s*[):\]]|\W*\(sample\)", self.rule, re.IGNORECASE)
+        return bool(marked) or (self.written.get("id") == "sample" and not self.evidence)
 
 
 class Queue(NamedTuple):
@@ -77,7 +80,8 @@ def read_queue(vault: Vault, text: str, resolver: Resolver) -> Queue:
             ]
         if not {"rule", "status"} <= known.keys():
             continue
-        first = first or each
+        if not first or "evidence" in known.keys() - columns(first.headers):
+            first = each
         for line in each.rows:
             cells = {name: line.cells[index] for name, index in known.items() if index < len(line.cells)}
             written = {name: text[start:end] for name, (start, end) in cells.items()}
@@ -89,13 +93,30 @@ def read_queue(vault: Vault, text: str, resolver: Resolver) -> Queue:
                 )
             elif not written.get("rule") or known.keys() - {"id"} - cells.keys():
                 unreadable.append((line.number, "it lacks a cell. Give it a rule, evidence and a status"))
-            elif not (row := _row(vault, resolver, line.number, cells, written)).is_sample:
+            elif not (row := _row(vault, resolver, line.number, cells, written, rows)).is_sample:
                 rows.append(row)
     return Queue(rows, unreadable, first)
 
 
-def _row(vault: Vault, resolver: Resolver, line: int, cells: dict[str, Span], written: dict[str, str]) -> Row:
-    rule = unescaped(written["rule"])
+def id_for(rule: str, rows: list[Row]) -> str:
+    """A slug of the rule. A long rule may begin like another, and then it ends in a hash."""
+    from amvault.core.secrets import redact
+
+    row_id = slug(rule := redact(printable(rule)), "rule")
+    if row_id == "sample" or any(fold(row.id) == row_id and row.rule != rule for row in rows):
+        row_id += "-" + sha256(rule.encode()).hexdigest()[:4]
+    return row_id
+
+
+def _row(
+    vault: Vault,
+    resolver: Resolver,
+    line: int,
+    cells: dict[str, Span],
+    written: dict[str, str],
+    above: list[Row],
+) -> Row:
+    rule = unescaped(written["rule"].replace("\\|", "|"))
     evidence, projects = [], []
     for link in plain.estimate(written.get("evidence", "")).links:
         name = split_target(link.target, link.style)[0]
@@ -103,7 +124,9 @@ def _row(vault: Vault, resolver: Resolver, line: int, cells: dict[str, Span], wr
         evidence.append(path or name)
         if path and (project := project_of(vault, path)):
             projects.append(project)
-    row_id = written.get("id", "").strip("`* ") or slug(rule, "rule")
+    row_id = written.get("id", "").strip("`* ")
+    if not row_id or (row_id == "sample" and evidence):
+        row_id = id_for(rule, above)
     status = read_status(written["status"])
     return Row(
         row_id, rule, status, list(dict.fromkeys(evidence)), sorted(set(projects)), line, cells, written
@@ -111,9 +134,10 @@ def _row(vault: Vault, resolver: Resolver, line: int, cells: dict[str, Span], wr
 
 
 def stands_behind(row: Row, principle: Note) -> bool:
-    """Whether `principle` is this row's: by its property or, if made by hand, by its name, title or a link."""
+    """Whether `principle` is this row's: by its property or, if made by hand, its name, title or a link."""
     name = stem(principle.path)
     if claimed := principle.text("queue"):
         return fold(claimed) == fold(row.id)
-    linked = any(f"[[{fold(name)}]]" in fold(cell) for cell in row.written.values())
+    link = f"[[{fold(name)}]]"
+    linked = link in fold(row.written["status"]) or link == fold(row.written["rule"])
     return linked or slug(name) == slug(row.id) or slug(row.rule) in (slug(name), slug(principle.title))

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from amvault.core.text import fold
 
+CREDENTIALS = re.compile(r"(?<=://).*@(?=[^@/]+(?:/|$))|^[^/\\]*@(?=[^@/]+[:/])")
 REMOTE = re.compile(
-    r"(?:[a-z][a-z+]*://(?:.*@)?(?P<url>[^/:@]+)(?::\d+)?/|(?:[^/]*@)?(?P<scp>[^/:@]{2,}):(?!//))(?P<path>[^?#]+).*"
+    r"(?:[a-z][a-z+]*://(?P<url>[^/:]+)(?::\d+)?/|(?P<scp>[^/:]{2,}):(?!//))(?P<path>[^?#]+).*"
 )
+# Azure DevOps and Bitbucket Server spell one repository's ssh and https paths differently.
+PATH_NOISE = re.compile(r"(?<=azure\.com)/v3(?=/)|/_git(?=/)|/scm(?=/.+/)")
 
 
 def portable(repo: str) -> str:
     """A remote as `host/path`, without credentials; a local path as its folder's name."""
-    repo = repo.strip()
+    repo = CREDENTIALS.sub("", repo.strip())
     if not repo.startswith("file:") and (remote := REMOTE.fullmatch(repo)):
         host = (remote["url"] or remote["scp"]).removeprefix("ssh.").removeprefix("www.")
         repo = f"{host}/{remote['path'].strip('/')}"
@@ -23,7 +26,18 @@ def portable(repo: str) -> str:
 
 
 def repository_id(repo: str) -> str:
-    return fold(portable(repo))
+    """The same for every spelling of a repository, and for what `portable` made of it."""
+    is_portable = re.fullmatch(r"\w[\w.-]*(?:/[^/:@]+){2,}", repo)
+    return PATH_NOISE.sub("", fold(repo.removesuffix(".git") if is_portable else portable(repo)))
+
+
+def same_repository(one: str, other: str) -> bool:
+    """A host such as `work` or `github.com-work` is a nickname from the ssh settings, so any host matches."""
+    (host, _, path), (other_host, _, other_path) = (
+        repository_id(each).partition("/") for each in (one, other)
+    )
+    nicknamed = "/" in path and not all(re.search(r"\.[a-z\d]+$", each) for each in (host, other_host))
+    return path == other_path and (host == other_host or nicknamed)
 
 
 def checkout_of(folder: Path) -> Path | None:
@@ -33,8 +47,8 @@ def checkout_of(folder: Path) -> Path | None:
 def identities(folder: Path) -> tuple[list[str], list[str]]:
     """The remotes, origin first, and the names of the main checkout and of this one."""
     folder = Path(os.path.realpath(folder))
-    if not (checkout := checkout_of(folder)):
-        home = Path.home()
+    checkout, home = checkout_of(folder), Path.home()
+    if not checkout or checkout == home != folder:  # Some keep their whole home in git, for its dot-files.
         return [], [each.name for each in (folder, *folder.parents) if each == folder or home in each.parents]
     from amvault.core.git import ask_git
 

@@ -1,6 +1,7 @@
 """A change to the vault, planned whole before any file is touched."""
 
 import os
+import re
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from amvault.core import files
 from amvault.core.errors import Refused, VaultError, did_you_mean
 from amvault.core.links import Resolver
+from amvault.core.names import name_words, slug
 from amvault.core.secrets import find_secrets, redact
 from amvault.core.text import Decoded, Lines, decode, fold, printable
 from amvault.core.vault import Vault, is_note, stem
@@ -38,7 +40,8 @@ def refuse_secrets(*texts: str | None) -> None:
 
 def _secret_refusal(place: str, kind: str) -> Refused:
     return Refused(
-        f"{place} holds a secret ({kind}), so nothing was saved. Leave the value out, and say only where it is kept."
+        f"{place} holds a secret ({kind}), so nothing was saved. "
+        "Leave the value out, and say only where it is kept."
     )
 
 
@@ -64,6 +67,9 @@ class Change:
         self.request = ""  # lets a repeated command see that it is done, and an undo say what it took back
         self.edits: dict[str, Edit] = {}
         self.renames: dict[str, str] = {}
+        self.new_folders: set[str] = set()
+        self.old_folders: set[str] = set()  # removed, if the change leaves them empty
+        self.recovered = ""  # the request of a change that was cut short, and finished just before this one
         self.executable: set[str] = set()
         self.with_secrets: set[str] = set()
         self.notices: list[str] = []
@@ -140,6 +146,8 @@ class Change:
         for path in (old, new):
             self.permit(path, privileged=privileged)
         source, target = self.vault.root / old, self.vault.root / new
+        if source.is_symlink():
+            raise Refused(f"{old} is a symlink. Move or delete it by hand.")
         same_but_for_case = fold(old) == fold(new) and target.exists() and target.samefile(source)
         if os.path.lexists(target) and not same_but_for_case:
             raise Refused(f"{new} exists already. Choose another name.")
@@ -147,6 +155,8 @@ class Change:
 
     def locate(self, path: str) -> str:
         real = None if "\0" in path else self.vault.relative(path)
+        if real == "":
+            raise Refused(f"{path} is the vault itself. Name a path inside it.")
         if not real:
             raise Refused(f"{path} lies outside the vault. Name a path inside it.")
         return real
@@ -161,11 +171,20 @@ class Change:
         return real
 
     def find(self, name: str) -> str:
-        """The file that a path, a name or a wikilink means."""
-        bare = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0].replace("\\", "/")
-        for path in (bare, os.path.abspath(bare)) if "\0" not in bare else ():
-            if (inside := self.vault.relative(path)) in self.listing.files:
-                return str(inside)
+        """The file that a path, a name, a wikilink or the title of a scaffolded note means."""
+        bare = name.strip().replace("\0", "")
+        if bare not in self.listing.files:
+            bare = link[1] if (link := re.fullmatch(r"!?\[\[(.*?)(?:(?:\\?\||#).*)?\]\]", bare)) else bare
+            bare = bare.replace("\\", "/")
+        if not bare:
+            raise VaultError("The note's name is empty. Give a name or a path.")
+        for path in (bare, os.path.abspath(bare)):
+            # The last part stays unresolved: a symlink must not be taken for the note behind it.
+            folder, last = os.path.split(path)
+            if (inside := self.vault.relative(folder)) is not None:
+                for found_path in (f"{inside}/{last}".lstrip("/"), f"{inside}/{last}.md".lstrip("/")):
+                    if found_path in self.listing.files and (found_path.endswith(last) or "/" in bare):
+                        return found_path
         key = fold(bare).removeprefix("./")
         for spelling in (key, f"{key}.md"):
             named = self.resolver.by_name.get(spelling.rpartition("/")[2], [])
@@ -178,13 +197,14 @@ class Change:
             if found:
                 self.locate(found[0])
                 return found[0]
-        self.locate(bare)
-        names = [
-            stem(path)
-            for path in self.listing.files
-            if is_note(path) and fold(stem(path))[:2] == stem(key)[:2]
-        ]
-        near = did_you_mean(stem(key), names)
+        if self.locate(bare) in self.listing.folders:
+            raise VaultError(f"{name} is a folder. Name one note in it.")
+        notes = list(filter(is_note, self.listing.files))
+        titled = re.compile(rf"(?:\d{{4}}-\d\d-\d\d-|doc-\d+-)?{re.escape(slug(bare, '/'))}")
+        if "/" not in bare and len(found := [path for path in notes if titled.fullmatch(stem(path))]) == 1:
+            return found[0]
+        word = max(name_words(stem(key)), key=len, default="")[:4]
+        near = did_you_mean(stem(key), [each for each in map(stem, notes) if word in fold(each)][:500])
         raise VaultError(
             f"There is no note {name}. {near if near.startswith('Did') else 'Check its spelling.'}"
         )

@@ -1,26 +1,35 @@
 """Committing a change, and nothing that the user was in the middle of."""
 
 import os
+import signal
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from amvault.core import git
+from amvault.core.files import SIZE_LIMIT
 from amvault.core.secrets import find_secrets
-from amvault.core.text import fold, one_line
+from amvault.core.text import decode, fold, is_binary, one_line
 from amvault.core.vault import Vault
 from amvault.memory.journal import Entry
 
+NOT_IN_GIT = "this vault is not in git"
 LITERAL = "--literal-pathspecs"
 FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
-def commit(vault: Vault, entry: Entry) -> str | None:
-    """Returns why no commit was made, if the user should know. Raises GitError if a later try may succeed."""
+def commit(vault: Vault, entry: Entry, *, late: bool = False) -> str | None:
+    """Returns why no commit was made, if the user should know. Raises GitError if a later try may succeed.
+
+    If it is `late`, the files may have been edited since the change was checked.
+    """
     root = vault.root
     if not vault.settings["git"]["commit"]:
         return None
     tracked = set(git.fields(git.git(root, "ls-files", "-z"))) if git.in_repository(root) else set()
     if not tracked and not os.path.exists(root / ".git"):
-        return "this vault is not in git"
+        return NOT_IN_GIT
     paths = [path for path in entry.paths if not path.startswith(".trash/")]
     new = [path for path in paths if path not in tracked and os.path.lexists(root / path)]
     ignored = (
@@ -31,7 +40,7 @@ def commit(vault: Vault, entry: Entry) -> str | None:
     new = [path for path in new if f"./{path}" not in ignored]
     if not (paths := [path for path in paths if path in tracked] + new):
         return None
-    if reason := _obstacle(vault, entry, paths):
+    if reason := _obstacle(vault, paths) or _new_secret(vault, entry, paths, late):
         return reason
     message = "\n\n".join(
         filter(None, [one_line(entry.summary, 100), entry.details, f"Agent: {entry.agent}"])
@@ -42,7 +51,7 @@ def commit(vault: Vault, entry: Entry) -> str | None:
             break
         except git.GitError as error:
             if not git.git(
-                root, LITERAL, "status", "--porcelain", "--untracked-files=all", "--", *_few(paths)
+                root, LITERAL, "status", "--porcelain", "--untracked-files=all", "--", *paths[:50]
             ):
                 break  # Another program has committed it, or it restores what is committed.
             if not patience or ".lock" not in str(error):
@@ -51,7 +60,7 @@ def commit(vault: Vault, entry: Entry) -> str | None:
     return None
 
 
-def _obstacle(vault: Vault, entry: Entry, paths: list[str]) -> str | None:
+def _obstacle(vault: Vault, paths: list[str]) -> str | None:
     root = vault.root
     git_folder = root / git.git(root, "rev-parse", "--git-dir").strip()
     if any((git_folder / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
@@ -59,13 +68,37 @@ def _obstacle(vault: Vault, entry: Entry, paths: list[str]) -> str | None:
     staged = git.fields(git.git(root, "diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"))
     if shared := set(map(fold, staged)) & set(map(fold, paths)):
         return f"you have staged changes of your own in {min(shared)}"
-    for old in entry.with_secrets:
-        text, committed = vault.read(entry.renames.get(old, old)), git.ask_git(root, "show", f"HEAD:./{old}")
-        if any(text[start:end] not in committed for start, end, _ in find_secrets(text)):
-            return f"{old} holds a secret that is not in git yet; run vault-check"
     return None
 
 
+def _new_secret(vault: Vault, entry: Entry, paths: list[str], late: bool) -> str | None:
+    unchecked = {*entry.with_secrets, *entry.renames, *(step.path for step in entry.steps if late)}
+    for old in sorted(unchecked):
+        file = vault.root / (path := entry.renames.get(old, old))
+        if path not in paths or not file.is_file() or file.stat().st_size > SIZE_LIMIT:
+            continue
+        text = "" if is_binary(data := file.read_bytes()) else decode(data).text
+        if secrets := find_secrets(text):
+            committed = git.ask_git(vault.root, "show", f"HEAD:./{old}")
+            if any(text[start:end] not in committed for start, end, _ in secrets):
+                return f"{path} holds a secret that is not in git yet; run vault-check"
+    return None
+
+
+@contextmanager
+def _survivable_size_limit() -> Iterator[None]:
+    """A limit on file sizes would kill git with its lock in place. Without the signal, it fails cleanly."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@_survivable_size_limit()
 def _commit(vault: Vault, message: str, paths: list[str], new: list[str]) -> None:
     if new:
         git.git(vault.root, LITERAL, "add", "--intent-to-add", *FROM_STDIN, stdin=_listed(new), finish=True)
@@ -80,8 +113,3 @@ def _commit(vault: Vault, message: str, paths: list[str], new: list[str]) -> Non
 
 def _listed(paths: list[str], prefix: str = "") -> str:
     return "".join(f"{prefix}{path}\0" for path in paths)
-
-
-def _few(paths: list[str]) -> list[str]:
-    """As many as a command line is sure to hold."""
-    return paths[:50]

@@ -63,7 +63,8 @@ def add(change: Change, project: Project, title: str, body: str, source: str = "
     body = "\n\n".join(filter(None, [_contained(body), source and f"Source: {escaped(source)}"]))
     standing = [each for each in read(change.read(path).text) if not each.superseded]
     for earlier in standing:
-        if fold(earlier.title) == fold(title) and one_line(earlier.body) == one_line(body):
+        same_title = fold(earlier.title) == fold(title).lstrip(" :–—-")
+        if same_title and one_line(earlier.body) == one_line(body):
             change.notices.append("That decision is recorded already.")
             return path, earlier.anchor
     if not change.exists(path):
@@ -71,18 +72,22 @@ def add(change: Change, project: Project, title: str, body: str, source: str = "
     new = Decision(date.today(), title, body, f"{date.today()} {escaped(title)}", 0)
     change.append(path, f"## {new.heading}\n\n{body}")
     if near := lessons.nearest(new.as_note(path), [each.as_note(path) for each in standing[-300:]]):
-        change.notices.append(f'A near duplicate: the decision "{near.title}".')
+        change.notices.append(f'A near duplicate: the decision "{near.title}". {lessons.IF_IT_REPLACES}')
     return path, new.anchor
 
 
 def _contained(body: str) -> str:
-    """A body's own headings must not read as further decisions, nor an open fence swallow the next one."""
+    """A body's own headings must not read as further decisions, nor anything left open swallow the next."""
     code = Document("", f"\n{body}\n\nend").outline.code
     demoted = re.sub(
         r"(?m)^#{1,2}(?= )", lambda mark: mark[0] if within(code, mark.start() + 1) else "###", body
     )
     if code and code[-1][1] > len(body) + 3 and (rail := re.match(r" *(`+|~+)", body[code[-1][0] - 1 :])):
         return f"{demoted}\n{rail[1]}"
+    for closing in ("", "\n-->", "\n%%", "\n-->\n%%", "\n$$"):
+        after = Document("", f"\n{demoted}{closing}\n\n## [[next]]").outline
+        if after.links and after.links[-1].target == "next":
+            return demoted + closing
     return demoted
 
 

@@ -1,5 +1,7 @@
 """The repairs that need no judgement."""
 
+import posixpath
+
 from amvault.checks.finding import Finding
 from amvault.checks.rules.duplicate_name import EXEMPT
 from amvault.checks.rules.placeholder_date import placeholders
@@ -56,4 +58,6 @@ def _new_place(change: Change, source: str, link: Link) -> str | None:
     if len(named) != 1 or stem(key) in EXEMPT or is_address or resolver.resolve(source, name, link.style):
         return None
     target = resolver.paths[named[0]]
-    return relink.spelling(link, source, target, source, target, resolver)
+    # A Markdown link becomes an exact relative path, which GitHub follows too.
+    meant = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
+    return relink.spelling(link, source, meant, source, target, resolver)

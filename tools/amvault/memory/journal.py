@@ -5,9 +5,9 @@ It keeps only the bytes that a change replaced, and none of them if they hold a 
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from amvault.core import files
@@ -39,6 +39,8 @@ class Entry(NamedTuple):
     steps: list[Step]
     renames: dict[str, str]
     with_secrets: list[str]
+    new_folders: Sequence[str] = ()
+    old_folders: Sequence[str] = ()
 
     @property
     def paths(self) -> list[str]:
@@ -52,26 +54,40 @@ def entry_for(change: Change) -> Entry:
     ]
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     texts = (change.agent, change.summary, change.details, change.request)
-    return Entry(os.urandom(4).hex(), now, *texts, steps, change.renames, sorted(change.with_secrets))
+    made = [*(path for path, edit in change.edits.items() if edit.before is None), *change.renames.values()]
+    folders = {folder.as_posix() for path in made for folder in PurePosixPath(path).parents}
+    missing = [folder for folder in folders | change.new_folders if not (change.vault.root / folder).exists()]
+    lists = map(sorted, (change.with_secrets, missing, change.old_folders))
+    return Entry(os.urandom(4).hex(), now, *texts, steps, change.renames, *lists)
 
 
 def _hunks(before: bytes, after: bytes) -> list[Hunk] | None:
+    """The parts between secrets are compared one by one, so no hunk holds one. None if a secret is gone."""
+    hunks = _differences(before, after)
+    if not any(replaced for _, _, replaced in hunks):
+        return hunks
+    file, hunks, at = decode(before), [], 0
+    for start, end, _ in find_secrets(file.text):
+        secret = file.encode(file.text[start:end])[len(file.mark) :]
+        old, _, before = before.partition(secret)
+        new, kept, after = after.partition(secret)
+        if not kept:
+            return None
+        hunks += _differences(old, new, at)
+        at += len(new) + len(secret)
+    return hunks + _differences(before, after, at)
+
+
+def _differences(before: bytes, after: bytes, at: int = 0) -> list[Hunk]:
     old_lines, new_lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
     pairs = zip(old_lines, new_lines, strict=True) if len(old_lines) == len(new_lines) else [(before, after)]
-    hunks, at = [], 0
+    hunks = []
     for old, new in pairs:
         if old != new:
             head = _shared(old, new)
             tail = _shared(old[head:][::-1], new[head:][::-1])
             hunks.append((at + head, at + len(new) - tail, old[head : len(old) - tail].decode("latin-1")))
         at += len(new)
-    if any(replaced for _, _, replaced in hunks):
-        old_file = decode(before)
-        for start, end, _ in find_secrets(old_file.text):
-            secret = old_file.encode(old_file.text[start:end])[len(old_file.mark) :]
-            piece = secret[len(secret) // 2 - 3 :][:6].decode("latin-1")
-            if secret not in after or any(piece in replaced for _, _, replaced in hunks):
-                return None
     return hunks
 
 

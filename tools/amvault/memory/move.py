@@ -9,13 +9,12 @@ from amvault.checks.rules.duplicate_name import EXEMPT
 from amvault.core import files
 from amvault.core.errors import Refused, VaultError
 from amvault.core.frontmatter import with_property
-from amvault.core.links import Resolver, split_target
 from amvault.core.names import path_fault, slug
 from amvault.core.projects import ENDINGS, Project, named_project
 from amvault.core.text import fold, one_line, spliced
 from amvault.core.vault import is_note, stem
 from amvault.memory import journal, relink
-from amvault.memory.change import Change, refuse_secrets
+from amvault.memory.change import Change, refuse_secrets, version_of
 
 
 def move(change: Change, old: str, new: str) -> str:
@@ -26,19 +25,27 @@ def move(change: Change, old: str, new: str) -> str:
         source = _source(change, old)
     except VaultError:
         last = next(journal.entries(vault), None)
-        if last and last.request.startswith(f"{request}\n"):
-            return last.request.rpartition("\n")[2]
-        raise
-    target = _target(change, source, new)
+        if not last or not last.request.startswith(f"{request}\n"):
+            raise
+        # This very move is made. If it was cut short, a note that was edited meanwhile has its old links.
+        missed = {step.path for step in last.steps if version_of(change.data(step.path)) != step.after}
+        relink.follow(change, last.renames, only=missed.__contains__)
+        change.summary, change.request = last.summary, last.request
+        return last.request.rpartition("\n")[2]
+    # A note may always go back to where it was, whatever was wrong with that name.
+    earlier = {each for entry in journal.entries(vault) for each, to in entry.renames.items() if to == source}
+    target = new if new in earlier else _target(change, source, new)
     if target == source:
         return target
-    if fault := path_fault(target.removeprefix(posixpath.commonpath([source, target]))):
+    chosen = "/".join(part for part in target.split("/") if part not in source.split("/"))
+    if target not in earlier and (fault := path_fault(chosen)):
         raise Refused(f"{new} will not do: {fault}. Choose another name.")
     for path in (source, target):
         change.permit(path)
     is_file = source in change.listing.files
     moves, folders = ({source: target}, None) if is_file else _folder_moves(change, source, target)
-    _require_unique(change, moves)
+    if target not in earlier:
+        _require_unique(change, moves)
     relocate(change, moves, folders)
     change.summary, change.request = f"Move {source} to {target}", f"{request}\n{target}"
     return target
@@ -58,6 +65,8 @@ def _target(change: Change, source: str, new: str) -> str:
     is_file = source in change.listing.files
     if not new:
         raise Refused("The new name is empty. Give a name or a path.")
+    if new.startswith(("./", "../")) and (here := vault.relative(os.getcwd())):
+        new = f"{here}/{new}"
     if new.endswith("/") or (is_file and new in (".", *change.listing.folders)):
         new = f"{new.rstrip('/')}/{name}"
     elif "/" not in new:
@@ -67,6 +76,8 @@ def _target(change: Change, source: str, new: str) -> str:
     new += "" if fold(new).endswith(fold(extension)) else extension
     # The last part stays as typed, for a rename that changes only the case.
     change.locate(new)
+    if posixpath.basename(new).startswith("."):
+        raise Refused(f"Obsidian would hide {new}, as its name begins with a dot. Choose another name.")
     return posixpath.join(vault.relative(posixpath.dirname(new)) or "", posixpath.basename(new))
 
 
@@ -85,10 +96,10 @@ def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, s
     odd += [
         f"{path}/.git" for path in (source, *listing.folders) if os.path.lexists(vault.root / path / ".git")
     ]
-    if odd or not listing.files:
-        raise Refused(
-            f"{source} is empty, or holds a symlink or a repository {odd[:1]}. Move it in Obsidian."
-        )
+    if odd:
+        raise Refused(f"{odd[0]} is a symlink, a repository or unreadable. Move {source} in Obsidian.")
+    if not listing.files:
+        raise Refused(f"{source} holds no file. Move it in Obsidian.")
     moves = {path: target + path[len(source) :] for path in listing.files}
     if posixpath.dirname(source) == posixpath.dirname(target) == vault.folders["projects"]:
         old, new = (Project(vault, posixpath.basename(path)) for path in (source, target))
@@ -96,6 +107,8 @@ def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, s
             renamed = f"{new.memory}/{new.name}-{ending}.md"
             if old.file(ending) in moves and renamed not in moves.values():
                 moves[old.file(ending)] = renamed
+        if slug(old.title) != slug(new.name) and old.overview.heading:
+            change.notices.append("The project keeps its title. To change that, edit its overview's heading.")
     return moves, {path: target + path[len(source) :] for path in (source, *listing.folders)}
 
 
@@ -113,44 +126,12 @@ def relocate(
     """Rename files, and rewrite each link that would otherwise lead somewhere else."""
     folders = folders or {}
     for old, new in moves.items():
-        if os.path.islink(change.vault.root / old):
-            raise Refused(f"{old} is a symlink. Move it by hand.")
         # A dot-file, such as .gitkeep, goes along with its folder.
         along = bool(folders) and posixpath.basename(old).startswith(".")
         change.rename(old, new, privileged=privileged or along)
-    before = change.resolver
-    after = Resolver(
-        (moves.get(path, path) for path in before.paths.values()),
-        [*(folders.get(path, path) for path in before.folders.values())],
-    )
-    names = {fold(stem(path)) for path in [*moves, *moves.values(), *folders]}
-    for document, links in relink.linking_files(change, [*moves, *moves.values(), *folders], also=moves):
-        path, splices = document.path, []
-        for link in links:
-            name = split_target(link.target, link.style)[0]
-            if not name or (path not in moves and fold(stem(name.rstrip("/"))) not in names):
-                continue
-            target = before.resolve(path, name, link.style) or _hidden_file(change, path, name)
-            if not target or target == ".":
-                continue
-            moved = moves.get(target) or folders.get(target, target)
-            if path not in moves and moved == target == after.resolve(path, name, link.style):
-                continue
-            if new_name := relink.spelling(link, path, target, moves.get(path, path), moved, after):
-                splices.append(relink.retargeted(document.text, link, new_name))
-        if splices:
-            change.write(path, spliced(change.read(path).text, splices), privileged=True)
-
-
-def _hidden_file(change: Change, source: str, name: str) -> str | None:
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
-    return (
-        path
-        if "/." in f"/{path}"
-        and not path.startswith(("..", "/"))
-        and os.path.exists(change.vault.root / path)
-        else None
-    )
+    change.old_folders.update(folders)
+    change.new_folders.update(folders.values())
+    relink.follow(change, moves, folders)
 
 
 def remove(change: Change, name: str, reason: str) -> str:
@@ -158,14 +139,16 @@ def remove(change: Change, name: str, reason: str) -> str:
     refuse_secrets(reason)
     if not (reason := one_line(reason)):
         raise Refused("Give a reason, so that the human can tell later why the note went.")
-    path = change.permit(change.find(name))
+    change.permit(path := change.find(name))
+    base, extension = posixpath.splitext(posixpath.basename(path))
+    trashed, copies = f".trash/{base}{extension}", 1
+    while os.path.lexists(change.vault.root / trashed):
+        trashed = f".trash/{base} {(copies := copies + 1)}{extension}"
+    change.rename(path, trashed, privileged=True)
     for document, links in relink.linking_files(change, [path]):
         source = document.path
         leading_here = [
-            link
-            for link in links
-            if source != path
-            and change.resolver.resolve(source, split_target(link.target, link.style)[0], link.style) == path
+            link for link in links if source != path == relink.target_of(change.resolver, source, link)
         ]
         if leading_here and change.vault.is_protected(source):
             raise Refused(
@@ -180,10 +163,5 @@ def remove(change: Change, name: str, reason: str) -> str:
         # The commit and the journal hold the reason too, where the properties cannot take it.
         with suppress(ValueError, Refused):
             change.write(path, with_property(note.text, "removed", f"{date.today()}: {reason}", note.newline))
-    base, extension = posixpath.splitext(posixpath.basename(path))
-    trashed, copies = f".trash/{base}{extension}", 1
-    while os.path.lexists(change.vault.root / trashed):
-        trashed = f".trash/{base} {(copies := copies + 1)}{extension}"
-    change.rename(path, trashed, privileged=True)
     change.summary, change.details = f"Remove {path}", f"Reason: {reason}"
     return path

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date
-from hashlib import sha256
 
 from amvault.core import table
 from amvault.core.errors import Refused, VaultError, did_you_mean
@@ -10,7 +9,7 @@ from amvault.core.frontmatter import quoted
 from amvault.core.names import slug
 from amvault.core.note import Note, escaped
 from amvault.core.projects import project_of
-from amvault.core.queue import NEW, Queue, Row, columns, read_queue, stands_behind
+from amvault.core.queue import NEW, Queue, Row, columns, id_for, read_queue, stands_behind
 from amvault.core.text import fold, one_line, printable, spliced
 from amvault.core.vault import is_note, is_under, stem
 from amvault.memory.change import Change, refuse_secrets
@@ -20,6 +19,7 @@ from amvault.memory.similarity import stems
 
 EMPTY_TABLE = "| Rule | Evidence | Status | Id |\n| --- | --- | --- | --- |"
 NEGATIONS = {"not", "no", "never", "dont", "without"}
+COMPARISONS = {"over", "than", "instead", "prefer"}
 CLOSED = ("rejected", "retired")
 
 
@@ -41,13 +41,17 @@ def find(change: Change, row_id: str) -> Row:
 
 
 def _wording(rule: str) -> list[str]:
-    return re.findall(r"[\w+#]+", re.sub("['’]", "", fold(rule))) or [rule]
+    """Equal for two rules that differ only in case, punctuation and articles."""
+    plain = re.sub(r"['’]|\b(?:the|an?|please) (?=\w)", "", fold(rule))
+    return re.findall(r"[\w+#<>=\u0900-\u0eff]+", plain) or [rule]
 
 
 def _gist(rule: str) -> set[str]:
     """Equal for two wordings that differ only in order, endings and small words."""
-    negated = {"not"} if NEGATIONS & set(_wording(rule)) else set()
-    return (stems(rule) or {rule}) | negated
+    words = _wording(rule)
+    if COMPARISONS & set(words):  # "Tabs over spaces" is not "Spaces over tabs".
+        return {" ".join(words)}
+    return (stems(rule) or {rule}) | ({"not"} if NEGATIONS & set(words) else set())
 
 
 def add(change: Change, rule: str, evidence: list[str]) -> Row:
@@ -67,9 +71,7 @@ def add(change: Change, rule: str, evidence: list[str]) -> Row:
             "A rule needs evidence from two or more projects. What holds in one project is a decision: "
             "record it with `amvault new decision TITLE`."
         )
-    row_id = slug(rule, "rule")
-    if row_id == "sample" or any(fold(row.id) == row_id for row in rows):
-        row_id += "-" + sha256(rule.encode()).hexdigest()[:4]
+    row_id = id_for(rule, rows)
     cell = escaped(rule).replace("|", "\\|")
     _append_row(change, {"rule": cell, "evidence": _links(change, notes), "status": NEW, "id": row_id})
     change.summary = f"Propose a rule: {rule}"
@@ -105,7 +107,8 @@ def bump(change: Change, row_id: str, evidence: list[str]) -> Row:
 def _bump(change: Change, row: Row, evidence: list[str]) -> Row:
     if row.status in CLOSED:
         raise Refused(
-            f"The human has {row.status} {row.id}, so it is not proposed again. Keep the lesson in its project."
+            f"The human has {row.status} {row.id}, so it is not proposed again. "
+            "Keep the lesson in its project."
         )
     if fresh := [path for path in _evidence(change, evidence) if path not in row.evidence]:
         _set(
@@ -165,9 +168,8 @@ def principles(change: Change) -> list[Note]:
 
 def graduate(change: Change, row_id: str | None = None) -> list[str]:
     """Turn one approved row, or all, into principles. Returns their paths."""
-    rows = (
-        [find(change, row_id)] if row_id else [row for row in load(change).rows if row.status == "approved"]
-    )
+    waiting = [row for row in load(change).rows if row.status == "approved"]
+    rows = waiting if row_id is None else [find(change, row_id)]
     paths = []
     for row in rows:
         if row.status not in ("approved", "graduated"):
@@ -176,7 +178,7 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
                 f"or with `amvault queue approve {row.id}`."
             )
         row = find(change, row.id)
-        path = next((note.path for note in principles(change) if stands_behind(row, note)), None)
+        path = next((note.path for note in principles(change) if _states(row, note)), None)
         if row.status == "approved":
             path = path or _write_principle(change, row)
             _list_in_index(change, path)
@@ -184,6 +186,13 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
         paths += [path] if path else []
     change.summary = f"Graduate {', '.join(row.id for row in rows)}"
     return paths
+
+
+def _states(row: Row, note: Note) -> bool:
+    """A note that only shares the row's name does not do: the approved words would be nowhere."""
+    rule, text = (f" {' '.join(_wording(each))} " for each in (row.rule, note.body))
+    linked = f"[[{stem(note.path)}]]" == row.written["rule"]
+    return stands_behind(row, note) and (row.status == "graduated" or linked or rule in text)
 
 
 def _write_principle(change: Change, row: Row) -> str:
@@ -223,7 +232,7 @@ def _list_in_index(change: Change, path: str) -> None:
 def standing(change: Change, name: str) -> tuple[Row | None, Note]:
     """The principle that a row's id or a note's name means, with its row if it has one."""
     rows, notes = load(change).rows, principles(change)
-    for note in notes:
+    for note in sorted(notes, key=lambda note: not note.text("queue")):
         row = next((row for row in rows if stands_behind(row, note)), None)
         if fold(name) in (fold(stem(note.path)), fold(note.path), row and fold(row.id)):
             return row, note

@@ -1,32 +1,76 @@
 """Rewriting links: finding them, spelling a new target in the old link's style, or turning one into text."""
 
 import json
+import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from amvault.core.document import JSON_STRING, Document, has_links, is_canvas
 from amvault.core.files import SIZE_LIMIT
 from amvault.core.links import Resolver, split_target
 from amvault.core.markdown import Link
-from amvault.core.text import Splice, decode, fold, is_binary
-from amvault.core.vault import is_note, stem
+from amvault.core.text import Splice, decode, fold, is_binary, spliced
+from amvault.core.vault import is_hidden, is_note, stem
 from amvault.memory.change import Change
 
 LINK_TAIL = re.compile(r""">?(?:\s+(?:\\?"[^"]*"|'[^']*'|\([^()]*\)))?\s*\)""")
+
+
+def target_of(resolver: Resolver, source: str, link: Link) -> str | None:
+    return resolver.resolve(source, split_target(link.target, link.style)[0], link.style)
+
+
+def follow(
+    change: Change,
+    moves: dict[str, str],
+    folders: dict[str, str] | None = None,
+    only: Callable[[str], bool] = lambda path: True,
+) -> None:
+    """Rewrite each link that the moves would lead somewhere else, whether or not they are made yet."""
+    folders, present = folders or {}, change.resolver
+    back = {new: old for old, new in (moves | folders).items()}
+    before, after = (
+        Resolver(
+            *([names.get(path, path) for path in each.values()] for each in (present.paths, present.folders))
+        )
+        for names in (back, moves | folders)
+    )
+    touched = [*moves, *moves.values(), *folders]
+    names = {fold(stem(path)) for path in touched}
+    for document, links in linking_files(change, touched, also=moves):
+        path, splices = document.path, []
+        for link in links if only(path) else ():
+            name = split_target(link.target, link.style)[0]
+            if not name or (path not in moves and fold(stem(name.rstrip("/"))) not in names):
+                continue
+            target = before.resolve(path, name, link.style) or _hidden_file(change, path, name)
+            if not target or target == ".":
+                continue
+            moved = moves.get(target) or folders.get(target, target)
+            if path not in moves and moved == target == after.resolve(path, name, link.style):
+                continue
+            if new_name := spelling(link, path, target, moves.get(path, path), moved, after):
+                splices.append(retargeted(document.text, link, new_name))
+        if splices:
+            change.write(path, spliced(change.read(path).text, splices), privileged=True)
+
+
+def _hidden_file(change: Change, source: str, name: str) -> str | None:
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
+    inside = is_hidden(path) and not path.startswith(("..", "/"))
+    return path if inside and os.path.exists(change.vault.root / path) else None
 
 
 def linking_files(
     change: Change, paths: Iterable[str], also: Iterable[str] = ()
 ) -> Iterator[tuple[Document, list[Link]]]:
     """Every note and Canvas that may link to one of `paths`, and those in `also`, with its links."""
-    # Plain letters and digits are spelled the same in every style of link, so they rule out most files unparsed.
-    words = {
-        max(re.findall(r"[a-z0-9]+(?![^\x00-\x7f])|$", stem(path).lower()), key=len).encode()
-        for path in paths
-    }
-    certain, root = set(also), f"{change.vault.root}/"
+    # Plain letters and digits are spelled alike in every style of link, so they rule out most files.
+    plain = (re.findall(r"[a-z0-9]+(?![^\x00-\x7f])", stem(path).lower()) for path in paths)
+    names = {tuple(word.encode() for word in words) for words in plain}
+    certain, root = {*also, *change.edits}, f"{change.vault.root}/"
     for path, stamp in change.listing.files.items():
         if not has_links(path) or stamp[2] > SIZE_LIMIT:
             continue
@@ -36,7 +80,8 @@ def linking_files(
         except OSError as error:
             change.notices.append(f"{path} cannot be read ({error.strerror}), so its links are unchanged.")
             continue
-        if path in certain or len(words) > 100 or b"\0" in data or any(word in data for word in words):
+        unsure = path in certain or len(names) > 100 or b"\0" in data
+        if unsure or any(all(word in data for word in words) for words in names):
             data = change.data(path) or b""
             if not is_binary(data) and change.locate(path) == path:
                 document = Document(path, decode(data).text)

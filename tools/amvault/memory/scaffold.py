@@ -11,13 +11,14 @@ from amvault.core.document import Document
 from amvault.core.errors import Refused, VaultError
 from amvault.core.frontmatter import with_property
 from amvault.core.links import Resolver, split_target
-from amvault.core.names import slug
+from amvault.core.names import name_words, slug
 from amvault.core.note import Note, load_note
 from amvault.core.projects import ENDINGS, Project, has_ending, is_archived, list_projects, project_of
+from amvault.core.queue import read_queue
 from amvault.core.repository import repository_id
 from amvault.core.text import fold, one_line, printable
 from amvault.core.vault import is_note, stem
-from amvault.memory import decisions, lessons, templates
+from amvault.memory import decisions, lessons
 from amvault.memory.change import Change, refuse_secrets
 
 TEMPLATES = {
@@ -39,22 +40,25 @@ class Draft(NamedTuple):
 
 def new_project(change: Change, title: str, repos: list[str], summary: str = "") -> Project:
     """For a project that exists, add only the files and repositories that it lacks."""
+    from amvault.memory import templates  # The queue uses this module too, and needs no Jinja.
+
     refuse_secrets(title, summary)
-    vault, title = change.vault, _required(title)
+    vault, title, summary = change.vault, _required(title), _line(summary)
     project = _project_for(change, title)
     change.summary = f"Start the project {project.name}"
     present = {ending: project.file(ending) for ending in ENDINGS if change.exists(project.file(ending))}
-    for path, text in templates.project(vault, project.name, title, one_line(summary), repos).items():
+    for path, text in templates.project(vault, project.name, title, summary, repos).items():
         path = f"{project.folder}/{path}"
         if not change.exists(path) and not any(has_ending(path, ending) for ending in present):
             if is_note(path) and fold(stem(path)) not in EXEMPT and is_taken(change, stem(path)):
                 folder, _, name = path.rpartition("/")
                 path = f"{folder}/{next(_free_names(change, f'{project.name}-{stem(name)}', front=True))}.md"
-            change.write(path, text)
+            change.write(path, text, privileged=path.endswith("/.gitkeep"))
     overview = project.file("overview")
     listed = Note(overview, change.read(overview).text).items("repos")
     if added := [repo for repo in repos if repository_id(repo) not in map(repository_id, listed)]:
         set_property(change, overview, "repos", [*listed, *added])
+    warn_of_broken_links(change, overview, summary)
     return project
 
 
@@ -63,16 +67,11 @@ def _project_for(change: Change, title: str) -> Project:
     for project in projects:
         if fold(title) in (fold(project.name), fold(project.title)):
             return project
-    # Two titles, such as C and C++, can have the same slug.
-    taken = {fold(project.name): project for project in projects}
-    base = slug(title, "project")
-    if (
-        (same := taken.get(base))
-        and (not same.overview.heading or slug(same.title) == fold(same.title))
-        and "+" not in title
-        and "#" not in title
-    ):
-        return same
+    for project in projects:
+        if name_words(title) and name_words(title) in (name_words(project.name), name_words(project.title)):
+            return project
+    # Two long titles, or two without a letter, can have the same slug.
+    taken, base = {fold(project.name) for project in projects}, slug(title, "project")
     names = (base if number == 1 else f"{base}-{number}" for number in count(1))
     return Project(
         change.vault,
@@ -88,23 +87,26 @@ def new_note(change: Change, project: Project | None, draft: Draft) -> str:
     if fold(Note("", body).heading) == fold(title) and body.lstrip().startswith("#"):
         body = body.lstrip().partition("\n")[2].strip("\n")
     draft = draft._replace(
-        title=title, body=body, summary=one_line(draft.summary), source=_portable(change, draft.source)
+        title=title, body=body, summary=_line(draft.summary), source=_portable(change, draft.source)
     )
     change.summary = f"Save {draft.kind}: {title}"
     if draft.kind == "decision":
         assert project
-        path, anchor = decisions.add(change, project, title, body or draft.summary, draft.source)
+        text = "\n\n".join(filter(None, [draft.summary if draft.summary not in body else "", body]))
+        path, anchor = decisions.add(change, project, title, text, draft.source)
         if draft.supersedes and not decisions.supersede(change, path, draft.supersedes, anchor):
             _supersede(change, draft.supersedes, path, anchor)
     else:
         path = _save(change, project, draft)
         if draft.supersedes:
             _supersede(change, draft.supersedes, path)
-    warn_of_broken_links(change, path, f"{body}\n\n{draft.summary}")
+    warn_of_broken_links(change, path, f"{draft.summary}\n\n{draft.source}\n\n{body}")
     return path
 
 
 def _save(change: Change, project: Project | None, draft: Draft) -> str:
+    from amvault.memory import templates
+
     vault, name = change.vault, slug(draft.title)
     folder = vault.folders["sources"]
     if project and draft.kind != "source":
@@ -145,30 +147,33 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
     path = f"{folder}/{free_name(change, name, project)}.md"
     change.write(path, text)
     if not draft.supersedes and (near := lessons.nearest(fresh, others)):
-        change.notices.append(
-            f'A near duplicate: "{near.title}" ({near.path}). If this replaces it, repeat this with --supersedes.'
-        )
+        change.notices.append(f'A near duplicate: "{near.title}" ({near.path}). {lessons.IF_IT_REPLACES}')
     if project and draft.kind == "feedback":
-        change.notices += lessons.hints(vault, change.listing.files, Note(path, text))
+        rows = read_queue(vault, vault.read(vault.queue), change.resolver).rows
+        change.notices += lessons.hints(vault, change.listing.files, Note(path, text), rows)
     return path
 
 
+def _line(text: str) -> str:
+    return one_line(re.sub(r"[\x00-\x1f\x7f-\x9f\ue000]", " ", printable(text)))
+
+
 def _required(title: str) -> str:
-    if not (title := one_line(re.sub(r"[\x00-\x1f\x7f]", " ", printable(title)))):
+    if not (title := _line(title)):
         raise VaultError("The title is empty. Give a few words.")
     return title
 
 
 def _first_sentence(body: str) -> str:
     line = re.sub(
-        r"!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|!?\[([^\]]*)\]\([^)]*\)", r"\1\2", Note("", f"\n{body}").summary
+        r"!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|!?\[([^\]]*)\]\([^)]*\)", r"\1\2", Note("", body).summary
     )
     return "" if "[" in line else one_line(re.split(r"(?<=[.!?]) (?=[A-Z])", line)[0], 140)
 
 
 def _portable(change: Change, source: str) -> str:
     """The vault moves between machines, so it holds no absolute path."""
-    source = one_line(source)
+    source = _line(source)
     if not re.match(r"/[^ /]+/|[A-Za-z]:[\\/]", source):
         return source
     return change.vault.relative(source) or "/".join(re.split(r"[\\/]", source)[-2:])
@@ -220,7 +225,12 @@ def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> N
         )
     if is_archived(change.vault, old):
         change.notices.append(f"{old} is archived; if compacted.md repeats it, correct that too.")
-    set_property(change, old, "superseded_by", change.link_to(successor, anchor))
+    link, earlier = change.link_to(successor, anchor), Note(old, change.read(old).text).successor
+    if earlier and earlier != link:
+        between = change.resolver.resolve(old, re.split("[|#]", earlier.strip("[]"))[0])
+        if between and between != successor and "#" not in earlier:
+            raise Refused(f"{old} is superseded already, by {between}. Name that note with --supersedes.")
+    set_property(change, old, "superseded_by", link)
 
 
 def warn_of_broken_links(change: Change, path: str, text: str) -> None:
@@ -229,5 +239,6 @@ def warn_of_broken_links(change: Change, path: str, text: str) -> None:
         names = {split_target(link.target, link.style)[0]: link.style for link in links}
         if broken := [name for name, style in names.items() if not resolver.resolve(path, name, style)]:
             change.notices.append(
-                f"It links to {', '.join(broken[:5])}, which is not in the vault. Create that, or correct the link."
+                f"It links to {', '.join(broken[:5])}, which is not in the vault. "
+                "Create that, or correct the link."
             )

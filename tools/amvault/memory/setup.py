@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from amvault import __version__
 from amvault.core.errors import Refused, VaultError
-from amvault.core.git import git
+from amvault.core.git import GitError, git
 from amvault.core.note import escaped
 from amvault.core.text import fold
 from amvault.core.vault import is_note
@@ -65,29 +65,40 @@ def init(change: Change, answers: dict[str, str]) -> None:
 
 
 def fetch(source: str | None) -> Release:
-    """The installed template, or that of a newer copy of this repository: a folder, a ZIP or a git address."""
+    """The installed template, or that of a newer copy of the repository: a folder, a ZIP or a git URL."""
     if not source:
         return Release(__version__, shipped.installed())
     path = Path(source).expanduser()
     with tempfile.TemporaryDirectory() as scratch:
         if path.is_file():
-            import zipfile
-
-            if not zipfile.is_zipfile(path):
-                raise VaultError(f"{source} is not a ZIP file. Name a folder, a ZIP or a git address.")
-            with zipfile.ZipFile(path) as archive:
-                archive.extractall(scratch)
+            _unpack(path, scratch)
             path = next(
                 (found.parent.parent for found in Path(scratch).glob(f"*/{shipped.MANIFEST}")), Path(scratch)
             )
+        elif not path.exists() and ":" not in source[2:]:
+            raise VaultError(f"There is no {source}. Name a folder, a ZIP or a git address.")
         elif not path.is_dir() or (path / "HEAD").is_file():
-            git(Path.cwd(), "clone", "--quiet", "--depth=1", "--", source, scratch)
+            try:
+                git(Path.cwd(), "clone", "--quiet", "--depth=1", "--", source, scratch)
+            except GitError as error:
+                raise VaultError(f"{error}. Check the address, or download a ZIP and name that.") from None
             path = Path(scratch)
         if not (path / shipped.MANIFEST).is_file():
             raise VaultError(f"{source} is no copy of Agent Memory Vault: it lacks {shipped.MANIFEST}.")
         version, _ = shipped.load_manifest((path / shipped.MANIFEST).read_text("utf-8", "replace"))
         found = shipped.collect(path.resolve(), shipped.TEMPLATE + shipped.TOOLKIT)
         return Release(version, found, "pyproject.toml" in found)
+
+
+def _unpack(path: Path, folder: str) -> None:
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(folder)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise VaultError(f"{path} is no readable ZIP file. Name a folder, a ZIP or a git address.") from None
 
 
 def update(change: Change, release: Release) -> dict[str, str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from amvault.core import files, settings
 from amvault.core.errors import VaultError
-from amvault.core.text import decode
+from amvault.core.text import decode, is_binary
 from amvault.core.vault import Vault
 
 SNAPSHOT = Path(__file__).parent.parent / "template.json"
@@ -46,13 +46,13 @@ def installed() -> dict[str, str]:
 
 
 def collect(repository: Path, patterns: list[str]) -> dict[str, str]:
-    """The files of a copy of this repository that `patterns` name."""
+    """The text files of a copy of this repository that `patterns` name."""
     listing = files.list_files(repository, hidden=lambda path: path != ".venv")
-    return {
-        path: decode((repository / path).read_bytes()).text.replace("\r\n", "\n")
-        for path in sorted(listing.files)
-        if _matches(path, patterns) and not _matches(path, LITTER)
-    }
+    paths = [
+        path for path in sorted(listing.files) if _matches(path, patterns) and not _matches(path, LITTER)
+    ]
+    contents = ((path, (repository / path).read_bytes()) for path in paths)
+    return {path: decode(data).text.replace("\r\n", "\n") for path, data in contents if not is_binary(data)}
 
 
 def _matches(path: str, patterns: list[str]) -> bool:

@@ -18,6 +18,13 @@ MAX_TEXT = 1500
 TITLE_WEIGHT = 1.6
 MEANING_WEIGHT = 0.9
 CANDIDATE_TERMS, CANDIDATES, MAX_POSTING = 10, 12, 150
+# Stems that corrections of every subject use.
+VAGUE = frozenset(
+    """one two three four five six ten make keep put give gave say said tell told show includ go went come
+    came take took stop avoid thing way like everi anyth noth someth nobodi anyon cannot without last first
+    befor day week month year time list new old work write wrote look left ask full big set
+    """.split()  # noqa: SIM905
+)
 
 Vector = dict[str, float]
 
@@ -43,7 +50,7 @@ def _features(word: str) -> list[tuple[str, float]]:
         return []
     stem = _stemmer().stemWord(re.sub(r"(?<=...)is(e|es|ed|ing|ation)$", r"iz\1", word))
     meanings = _meanings().get(stem) or _meanings().get(_stemmer().stemWord(word), [])
-    own = 0.5 if word.isdigit() else 0.75 if meanings else 1.0
+    own = 0.35 if word.isdigit() or stem in VAGUE else 0.5 if meanings else 1.0
     return [(stem, own), *((meaning, MEANING_WEIGHT / math.sqrt(len(meanings))) for meaning in meanings)]
 
 
@@ -51,9 +58,9 @@ def stems(text: str) -> set[str]:
     return set(_stemmer().stemWords([word for word in words(text) if word not in STOP_WORDS]))
 
 
-def terms(note: Note, *, by_meaning: bool = True) -> Vector:
+def terms(note: Note, *, by_meaning: bool = True, title_weight: float = TITLE_WEIGHT) -> Vector:
     counts: Vector = {}
-    for text, weight in ((note.title, TITLE_WEIGHT), (note.prose[:MAX_TEXT] or note.text("summary"), 1.0)):
+    for text, weight in ((note.title, title_weight), (note.prose[:MAX_TEXT] or note.text("summary"), 1.0)):
         for word in words(re.sub(r"%%.*?%%|\d{4}-\d\d-\d\d|https?://\S+", " ", text)):
             for term, share in _features(word):
                 if by_meaning or term[0] != "=":
@@ -62,8 +69,10 @@ def terms(note: Note, *, by_meaning: bool = True) -> Vector:
 
 
 class Corpus:
-    def __init__(self, notes: list[Note], *, by_meaning: bool = True) -> None:
-        counts = [terms(note, by_meaning=by_meaning) for note in notes]
+    def __init__(
+        self, notes: list[Note], *, by_meaning: bool = True, title_weight: float = TITLE_WEIGHT
+    ) -> None:
+        counts = [terms(note, by_meaning=by_meaning, title_weight=title_weight) for note in notes]
         holders = Counter(term for each in counts for term in each)
         # As if there were always some other notes, so that two notes alone can still be alike.
         size = len(notes) + 20
@@ -80,6 +89,16 @@ class Corpus:
     def score(self, one: int, other: int) -> float:
         first, second = self.vectors[one], self.vectors[other]
         return sum(first[term] * second[term] for term in first.keys() & second.keys())
+
+    def agreement(self, one: int, other: int) -> float:
+        """The score, with a meaning counted only where different words carry it.
+
+        One word in both notes is often chance, and would otherwise count twice.
+        """
+        first, second, meanings = self.vectors[one], self.vectors[other], _meanings()
+        reworded = {meaning for term in first.keys() ^ second.keys() for meaning in meanings.get(term, ())}
+        counted = (term for term in self.shared(one, other) if term[0] != "=" or term in reworded)
+        return sum(first[term] * second[term] for term in counted)
 
     def shared(self, one: int, other: int) -> set[str]:
         return self.vectors[one].keys() & self.vectors[other].keys()

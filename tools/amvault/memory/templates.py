@@ -56,7 +56,7 @@ def note(vault: Vault, template: str, title: str, body: str, properties: dict[st
     if body:
         rest, placed = GUIDANCE.subn(lambda _: body, rest, count=1)
         rest = rest if placed else f"{rest.rstrip()}\n\n{body}"
-    text = head + rest.replace(CURSOR, "").rstrip("\n") + "\n"
+    text = head + rest.replace(f"\n{CURSOR}\n\n", "\n").replace(CURSOR, "").rstrip("\n") + "\n"
     for name, value in properties.items():
         text = _set(text, path, name, value) if value else text
     return text

@@ -3,13 +3,19 @@
 import os
 
 from amvault.core.errors import Refused
-from amvault.memory import journal
+from amvault.core.text import fold
+from amvault.core.vault import is_hidden
+from amvault.memory import journal, relink
 from amvault.memory.change import Change, version_of
 
 REQUEST = "undo "
 
 
 def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
+    # Whoever repeats an undo that was cut short does not mean one more.
+    for entry in journal.entries(change.vault) if change.recovered.startswith(REQUEST) else ():
+        if change.recovered == REQUEST + entry.id and entry_id in (None, entry.id):
+            return entry
     entry = _chosen(change, entry_id)
     what = f'"{entry.summary}" ({entry.id}, by {entry.agent})'
     for step in entry.steps:
@@ -32,12 +38,29 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
     for old, new in entry.renames.items():
         if not os.path.lexists(change.vault.root / new):
             raise Refused(f"{what} cannot be undone, because {new} is gone. Undo the later change first.")
+        if fold(old) != fold(new) and os.path.lexists(change.vault.root / old):
+            raise Refused(f"Undoing {what} would overwrite the later {old}. Move that away first.")
         change.rename(new, old, privileged=True)
-    change.with_secrets = {entry.renames.get(path, path) for path in entry.with_secrets}
+    change.new_folders, change.old_folders = set(entry.old_folders), set(entry.new_folders)
+    _mind_later_links(change)
+    change.with_secrets |= {entry.renames.get(path, path) for path in entry.with_secrets}
     if not change.paths:
         raise Refused(f"{what} has been taken back by hand already. Name another change: `amvault undo ID`.")
     change.summary, change.request = f"Undo: {entry.summary}", REQUEST + entry.id
     return entry
+
+
+def _mind_later_links(change: Change) -> None:
+    """Links that were written after the change follow a note back, or are pointed out if it goes."""
+    moves = {old: new for old, new in change.renames.items() if not (is_hidden(old) or is_hidden(new))}
+    gone = {path for path, edit in change.edits.items() if edit.after is None and not is_hidden(path)}
+    restored = {*change.edits, *change.renames}
+    if moves:
+        relink.follow(change, moves, only=lambda path: path not in restored)
+    for document, links in relink.linking_files(change, gone) if gone else ():
+        targets = (relink.target_of(change.resolver, document.path, link) for link in links)
+        for path in sorted(gone.intersection(targets)) if document.path not in restored else ():
+            change.notices.append(f"{document.path} still links to {path}. Take that link out.")
 
 
 def _chosen(change: Change, entry_id: str | None) -> journal.Entry:
@@ -47,11 +70,11 @@ def _chosen(change: Change, entry_id: str | None) -> journal.Entry:
             raise Refused(f"{entry_id} is undone already.")
         if entry.id in undone:
             continue
-        if entry.id == entry_id or not (entry_id or entry.request.startswith(REQUEST)):
+        if entry.id == entry_id or (entry_id is None and not entry.request.startswith(REQUEST)):
             return entry
         if entry.request.startswith(REQUEST):
             undone.add(entry.request.removeprefix(REQUEST))
-    if entry_id:
+    if entry_id is not None:
         raise Refused(f"This machine's journal has no change {entry_id}. `amvault status` lists the latest.")
     raise Refused(
         "There is nothing to undo: the toolkit has made no change on this machine that still stands."

@@ -43,18 +43,19 @@ def apply(
         change = Change(vault, caller(agent), dry_run=True)
         return change, plan(change)
     with locked(vault, "write", LOCK_SECONDS):
-        notices = _recover(vault)
+        notices, recovered = _recover(vault)
         attempts = ATTEMPTS
         while True:
             change = Change(vault, caller(agent))
-            change.notices += notices
-            result = plan(change)
+            change.notices, change.recovered = list(notices), recovered
             try:
+                result = plan(change)
                 if change.paths:
                     _make(change)
                 return change, result
-            except Overtaken:
-                if not (attempts := attempts - 1):
+            except VaultError as error:
+                if not isinstance(error, Overtaken) or not (attempts := attempts - 1):
+                    error.args = ("\n".join([*notices, str(error)]),)
                     raise
 
 
@@ -93,7 +94,7 @@ def _make(change: Change) -> None:
         shutil.rmtree(pending, ignore_errors=True)
         if isinstance(error, OSError):
             cause = f"{change.paths[0]} could not be written: {error.strerror}."
-            raise VaultError(f"{cause} Nothing was changed. Free some space, and run this again.") from None
+            raise VaultError(f"{cause} Nothing was changed. Check the free space, and try again.") from None
         raise
     change.notices += _finish(vault, entry, pending, first_try=True)
     change.id = entry.id
@@ -147,7 +148,6 @@ def _finish(vault: Vault, entry: journal.Entry, pending: Path, *, first_try: boo
             with _step(step.path, notices, first_try=first_try):
                 if step.after == "none":
                     target.unlink()
-                    _prune(vault, target.parent)
                 else:
                     _rename(staged, target)
         elif first_try and number == 0:
@@ -162,8 +162,8 @@ def _finish(vault: Vault, entry: journal.Entry, pending: Path, *, first_try: boo
         if inside and source.exists() and (not os.path.lexists(target) or target.samefile(source)):
             with _step(old, notices, first_try=first_try):
                 _rename(source, target)
-                _prune(vault, source.parent)
-    notices += _commit(vault, entry, pending / "entry.json")
+    _arrange_folders(vault, entry)
+    notices += _commit(vault, entry, pending / "entry.json", late=not first_try)
     journal.file_away(vault, pending / "entry.json")
     shutil.rmtree(pending, ignore_errors=True)
     return notices
@@ -194,18 +194,18 @@ def _rename(source: Path, target: Path) -> None:
         source.unlink()
 
 
-def _prune(vault: Vault, folder: Path) -> None:
-    """Remove the folders that a change has emptied, but none of the vault's own."""
-    kept = {vault.root, *(vault.root / name for name in [*vault.folders.values(), vault.principles])}
-    with suppress(OSError):
-        while folder not in kept:
-            folder.rmdir()
-            folder = folder.parent
+def _arrange_folders(vault: Vault, entry: journal.Entry) -> None:
+    for folder in filter(vault.relative, entry.new_folders):
+        with suppress(OSError):
+            (vault.root / folder).mkdir(parents=True, exist_ok=True)
+    for folder in sorted(filter(vault.relative, entry.old_folders), reverse=True):
+        with suppress(OSError):
+            (vault.root / folder).rmdir()
 
 
-def _commit(vault: Vault, entry: journal.Entry, saved: Path) -> list[str]:
+def _commit(vault: Vault, entry: journal.Entry, saved: Path, *, late: bool) -> list[str]:
     try:
-        reason = commit(vault, entry)
+        reason = commit(vault, entry, late=late)
     except GitError as error:
         reason = f"{str(error).rstrip('.')}. The next change tries again"
         waiting = vault.local() / "uncommitted"
@@ -216,13 +216,13 @@ def _commit(vault: Vault, entry: journal.Entry, saved: Path) -> list[str]:
     return [f"Saved, but not committed: {reason}."] if reason else []
 
 
-def _recover(vault: Vault) -> list[str]:
-    """Finish whatever an earlier run could not."""
+def _recover(vault: Vault) -> tuple[list[str], str]:
+    """Finish whatever an earlier run could not. Returns what to tell the user, and that run's request."""
     notices = []
     for waiting in sorted((vault.local() / "uncommitted").glob("*.json")):
         try:
             if entry := journal.load(waiting):
-                commit(vault, entry)
+                commit(vault, entry, late=True)
         except GitError:
             break
         waiting.unlink()
@@ -231,4 +231,4 @@ def _recover(vault: Vault) -> list[str]:
         notices = [f"Finished a change that was cut short: {entry.summary}"]
         notices += _finish(vault, entry, pending, first_try=False)
     shutil.rmtree(pending, ignore_errors=True)
-    return notices
+    return notices, entry.request if entry else ""

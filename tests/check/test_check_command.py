@@ -80,6 +80,7 @@ def test_a_secret_is_in_no_output_cache_or_baseline(folder, home):
     folder.commit(f"Add {KEY}")
     said = [folder.run("check", "--format", name, code=1) for name in ("text", "json", "github", "sarif")]
     said += [folder.run("check", mode, code=1) for mode in ("--staged", "--outgoing")]
+    said.append(folder.run("check", f"key {KEY}.png", code=1))
     assert all("secret" in result.out for result in said)
     said += [folder.run("check", "--write-baseline"), folder.run("check", f"no {KEY}", code=2)]
     stored = [path for root in (folder / ".amvault", home.root) for path in root.rglob("*") if path.is_file()]

@@ -122,12 +122,12 @@ def test_a_principle_needs_a_row_or_its_owners_mark(plain_vault):
     path = plain_vault.write("00-Rules/_principles/be-brief.md", "Be brief.\n")
     assert places(plain_vault, "--only", "ungated-principle") == [("ungated-principle", path, None, None)]
     plain_vault.write(path, "---\nsource: human\n---\nBe brief.\n")
-    assert plain_vault.faults() == []
+    assert places(plain_vault, "--only", "ungated-principle") == []
 
 
 def test_a_project_needs_its_three_files(plain_vault):
     plain_vault.write("01-Projects/shop/_memory/shop-overview.md", "")
-    [found] = plain_vault.faults()
+    [found] = plain_vault.findings("--only", "project-layout")
     assert (found["rule"], found["path"]) == ("project-layout", "01-Projects/shop")
     assert "_memory/shop-decisions.md, _feedback/compacted.md" in found["message"]
 

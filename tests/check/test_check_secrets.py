@@ -16,6 +16,7 @@ VALUES = {
     "H": FAKE.hex(40),
     "G": " ".join(FAKE.chars(4, string.ascii_lowercase) for _ in range(4)),
     "Q": FAKE.mixed(8) + "'" + FAKE.mixed(6) + "<" + FAKE.mixed(6),
+    "T": fake_key(),
     "B": FAKE.b64(16),
 }
 SECRETS = [
@@ -49,6 +50,15 @@ SECRETS = [
     "password: {Q}",
     "The password is {P}. Later I typed {P} again.",
     "curl -u sam:{P} https://shop.test",
+    "docker login -u sam -p {P}",
+    "CREATE USER sam IDENTIFIED BY '{P}';",
+    "Site | Password\n--- | ---\nshop | {P}\n",
+    "## API keys\n\n- Mistral: not yet\n- **Cohere:** `{K}`\n",
+    "Passwords:\n- bank: in the safe\n- router - {P}\n",
+    "The password\xa0is\xa0{P}",
+    "\x1b[1;31m{T}\x1b[0m",
+    '{{"log": "\\u001b[31m{T}"}}',
+    "&quot;password&quot;: &quot;{P}&quot;",
     "MY\\_API\\_KEY={K}",
 ]
 HARMLESS = [
@@ -59,6 +69,12 @@ HARMLESS = [
     "password: Joi.string().min(8).required(),",
     "password = Column(String(128), nullable=False)",
     "const password = await bcrypt.hash(input, 10)",
+    'shell["PWD"] = self._path(operands[0] if operands else home)',
+    "from keys import (\n    Ed25519PrivateKey,\n    ed448.Ed448PrivateKey,\n)",
+    "## API keys\n- Client id: {K}\n- Publishable key: {K}\n",
+    "## Passwords\n- Use 1Password\n- Minimum: 12chars\n",
+    "ssh-rsa {K}{K}/pw== sam@laptop2",
+    "gpg --recv-keys {H}",
     "Sec-WebSocket-Key: {B}",
     "| Task | Commit |\n|---|---|\n| New API key | {H} |\n",
     "| Rotate API key | {H} |",

@@ -10,7 +10,7 @@ from amvault.checks.rules import RULES
 from amvault.checks.tree import Tree, WorkingTree
 from amvault.core import settings
 from amvault.core.errors import VaultError, did_you_mean
-from amvault.core.text import fold
+from amvault.core.text import fold, printable
 from amvault.core.vault import Vault
 
 Progress = Callable[[int, int], None]
@@ -74,7 +74,12 @@ def run(
 
 def chooser(under: Sequence[str]) -> Callable[[str], bool]:
     """Tells whether a path is, or lies in, one of these. With none, every path does."""
-    wanted = set(map(fold, under))
+    if not under or "" in under:
+        return bool
+    from amvault.core.secrets import redact
+
+    # A finding's path is masked where it holds a secret.
+    wanted = {fold(spelling) for path in under for spelling in (path, printable(redact(path)))}
 
     def chosen(path: str) -> bool:
         path = fold(path)
@@ -82,4 +87,4 @@ def chooser(under: Sequence[str]) -> Callable[[str], bool]:
             path = path.rpartition("/")[0]
         return bool(path)
 
-    return chosen if under and "" not in wanted else bool
+    return chosen

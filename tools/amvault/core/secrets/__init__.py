@@ -9,11 +9,18 @@ from amvault.core.text import spliced
 
 REDACTED = "[redacted]"
 MAX_REPEATED = 200  # Each costs a pass over the text.
-DATA_URI = re.compile(r";base64,[A-Za-z0-9+/=]{100,}")
 # Each stand-in is as long as what it replaces. In JSON and in URLs, an escape hides a word boundary.
-ESCAPES = {"\\n": " \n", "\\r": "  ", "\\t": "  ", '\\"': ' "', "%20": "   ", "%3D": "  =", "%22": '  "'}
-# A pattern that begins with one literal character is found many times faster than a choice of two.
-ESCAPE_PATTERNS = [("\\", re.compile(r'\\[nrt"]')), ("%", re.compile("%(?:20|3D|22)"))]
+STAND_INS = {"\\n": " \n", '\\"': ' "', "%3D": "  =", "%22": '  "', "&quot;": '     "'}
+# A character that every match holds, and what is replaced: escapes, colour codes, odd spaces, pictures.
+DISGUISES = [
+    ("\\", re.compile(r'\\(?:[nrt"]|(?:u001[bB]|033|e)\[[\d;]{0,20}m|u(?:00[0-3a]|20[012])\w)')),
+    ("%", re.compile("%(?:20|3D|22)")),
+    ("&", re.compile("&(?:quot|nbsp);")),
+    ("\x1b", re.compile(r"\x1b\[[\d;]{0,20}[mK]")),
+    ("\xa0", re.compile("\xa0")),
+    ("\u202f", re.compile("\u202f")),
+    (";", re.compile(r";base64,[A-Za-z0-9+/=]{100,}")),
+]
 
 
 class Secret(NamedTuple):
@@ -28,11 +35,9 @@ def find_secrets(text: str) -> list[Secret]:
     escaped = re.finditer(r"\\_", text) if "\\" in text else ()
     dropped = [at.start() - count for count, at in enumerate(escaped)]
     plain = text.replace("\\_", "_") if dropped else text
-    for opener, pattern in ESCAPE_PATTERNS:
-        if opener in plain:
-            plain = pattern.sub(lambda escape: ESCAPES[escape[0]], plain)
-    if ";" in plain:
-        plain = DATA_URI.sub(lambda image: " " * len(image[0]), plain)
+    for sign, disguise in DISGUISES:
+        if sign in plain:
+            plain = disguise.sub(lambda found: STAND_INS.get(found[0]) or " " * len(found[0]), plain)
     narrow = plain.encode("ascii", "replace")  # one byte for each character, for fast searching
     candidates = [*shaped.find(plain, narrow), *labelled.find(plain, narrow.lower())]
     found: list[Secret] = []

@@ -6,7 +6,7 @@ FILLER = re.compile(
     r"x{6}|X{6}|0{10}|\*{3}|•{3}|\.\.\.|…|EXAMPLE|(?i:your[-_]|[-_]here\b|redacted|placeholder)"
 )
 STAND_IN = re.compile(
-    r"(?i)^(?:\$[{(]|\$[a-z_]+$|%\(|%\w+%$|[<{\[]|(?:my|the|some|new|old)?[-_]?"
+    r"(?i)^(?:\$[{(]|\$[a-z_]+$|%\(|%\w+%$|[<{\[]|&(?:lt|#x3c);|(?:my|the|some|new|old)?[-_]?"
     r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|test|admin)[-_]?(?:1|12|123|1234)?$)"
     r"|example|changeme|change[-_]me|dummy|sample|replace[-_]?me|^your|[-_]pass(?:word)?$"
 )
@@ -17,8 +17,10 @@ REFERENCE = re.compile(
     r"|\.(?:pem|p8|p12|pfx|key|pub|crt|cer|jks|keystore|ppk|gpg|asc|kdbx|env|ya?ml|toml|csv|xlsx?|docx?|zip)$"
     # Code: a method's call, or a call within a call.
     r"|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z][a-z]{2}\w*)+[(\[<]|^[A-Za-z_][a-z_]{2}[A-Za-z_]*\([\w.]*[(=]"
+    r"|^[a-z]{3}[a-z\d]*[._][a-z\d._]*[a-z][(\[]"
 )
 TICKET = re.compile(r"#?[A-Z][A-Z0-9]{1,9}-\d{1,6}")
+BASE64 = re.compile(r"[A-Za-z0-9+/]{40}")
 HEX = re.compile(r"(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]{8,}", re.IGNORECASE)
 PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 SPEAKABLE = re.compile(r"[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,3})*[aeiouy]{0,3}s?")
@@ -57,7 +59,7 @@ def _is_word(piece: str) -> bool:
 
 
 def is_random(value: str, shortest: int) -> bool:
-    if len(value) < shortest or len(set(value)) < 8 or not value.isascii():
+    if len(value) < shortest or len(set(value[:200])) < 8 or not value.isascii():
         return False
     if HEX.fullmatch(value):
         return True
@@ -68,6 +70,12 @@ def is_random(value: str, shortest: int) -> bool:
     if changes < 3:
         return separated == 1 and len(value) >= 20 and not value.isdigit() and _has_few_vowels(value)
     return wordiness(value) < (0.8 if changes * 4 >= len(value[:200]) and _has_digit(value) else 0.62)
+
+
+def is_in_encoded_data(text: str, at: int) -> bool:
+    """Long Base64 holds every prefix and every short word by chance."""
+    before = text[max(at - 40, 0) : at]
+    return bool(BASE64.fullmatch(before)) and is_random(before, 40)
 
 
 def _has_few_vowels(value: str) -> bool:

@@ -22,7 +22,7 @@ LABEL = re.compile(
 PUBLIC_BEFORE = re.compile(
     r"(?i)(?:public|\bpub|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency"
     r"|cite|citation|zotero|item|hot|host|page|next|cursor|continuation|row|object|storage_?|i18n"
-    r"|websocket|dedup(?:lication)?|routing|shard|lookup|unique|translation)[ _-]?$"
+    r"|websocket|dedup(?:lication)?|routing|shard|lookup|unique|translation|recv)[ _-]?$"
 )
 # An invitation is made to be handed round, passcode included.
 MEETING_LINK = re.compile(r"zoom\.us/\S*[?&]$")
@@ -30,11 +30,13 @@ PUBLIC_REST = re.compile(
     r"(?i)(?:^|[_-])(?:ids?|file|path|url|uri|name|hash|type|hint|arn|address|fingerprint|pub)"
 )
 IDENTIFIER = re.compile(
-    r"(?i)\b(?:commit|ids?|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
-    r"|revision|public|ssh-\w+|ecdsa|version|block|request|trace|session|pk|publishable|integrity|customer|fixed|see)(?:\b|_)"
+    r"(?i)\b(?:commit|ids?|identifier|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
+    r"|revision|public|ssh-\w+|ecdsa|version|block|request|trace|session"
+    r"|pk|publishable|integrity|customer|fixed|see)(?:\b|_)"
 )
 ASSIGNED = re.compile(
-    r"[\"'`*_\])]{0,4}(?: ?\([^()\n]{1,40}\))?[ \t]{0,40}(?::=|=>|::?|=|：|(?<= )\||>|(?<=[\"']),)[ \t*]{0,40}"
+    r"(?: {1,5}(?=\"))?[\"'`*_\])]{0,4}(?: ?\([^()\n]{1,40}\))?[ \t]{0,40}"
+    r"(?::=|=>|::?|=|：|(?<= )\||>|(?<=[\"']),)[ \t*]{0,40}"
     r"(?:str(?:ing)? = )?(?:(?i:bearer|basic|token|bot) +)?"
 )
 STATED = re.compile(
@@ -43,7 +45,7 @@ STATED = re.compile(
     r"(?: (?:now|still|just|currently))?:?[ *]{1,4}"
 )
 VALUE = re.compile(
-    r"(?P<quote>[\"'`“‘])(?P<quoted>[^\n\"'`”’]{1,4000}?) ?[\"'`”’]|[\"'`]?(?P<bare>[^\s\"'`<]{1,4000})"
+    r"(?P<quote>[\"'`“‘])(?P<quoted>[^\n\"'`”’]{1,4000}?) {0,5}[\"'`”’]|[\"'`]?(?P<bare>[^\s\"'`<]{1,4000})"
 )
 # A quote or a `<` ends a value, unless the password goes on behind it.
 REST_OF_PASSWORD = re.compile(r"(?:(?:[\"'`]|<(?!/|br))[\w!@#$%^&+=-][^\s\"'`<]{0,200}){1,10}")
@@ -93,6 +95,8 @@ def _labelled_by(text: str, label: re.Match[str]) -> Iterator[Found]:
         return
     if PUBLIC_BEFORE.search(before[-16:]) or PUBLIC_REST.search(label["rest"]):
         return
+    if judge.is_in_encoded_data(text, at):
+        return
     if MEETING_LINK.search(before) or text[at - 1 : at + 8].lower() == "1password":
         return
     # Alone, "pass" is mostly a verb and "pwd" a command.
@@ -103,18 +107,9 @@ def _labelled_by(text: str, label: re.Match[str]) -> Iterator[Found]:
         yield from _value(text, assigned.end(), kind, certain="=" in assigned[0] or ":" in assigned[0])
     if field := VALUE_FIELD.match(text, end):
         yield from _value(text, field.end(), kind, certain=True)
-    if len(before) < 250 and SEPARATOR.search(text, max(at - 40, 0), end + 40):
-        for start, stop in tables.fields_below(text, at, before):
-            value = text[start:stop].rstrip()
-            literal = " " not in text[start - 1 : stop]  # Prose has a space after its commas.
-            plain = word and judge.is_plain_password(value, literal=literal, certain=True)
-            if _is_secret(value, kind) or (plain and not judge.is_stand_in(value)):
-                yield start, start + len(value), kind
+    yield from _listed_below(text, label, before, kind)
     if word in ("pass", "pwd") and not before.endswith("-"):
         return
-    if before.lstrip("> ").startswith("|"):
-        for cell in tables.cells_below(text, end, before):
-            yield from _value(text, cell, kind)
     if (stated := STATED.match(text, end)) and not _is_about_something_else(text, stated, kind):
         yield from _value(text, stated.end(), kind)
     if text[end : end + 1] == " ":
@@ -126,6 +121,24 @@ def _labelled_by(text: str, label: re.Match[str]) -> Iterator[Found]:
         yield from _value(text, at - len(before) + named.start(), kind)
     if text[end : end + 1] in (" ", ",", "s", ":") and not label["rest"]:
         yield from _in_sentence(text, end, kind)
+
+
+def _listed_below(text: str, label: re.Match[str], before: str, kind: str) -> Iterator[Found]:
+    """The values in the table's column, or in the list, that the label heads."""
+    at, end = label.span()
+    for cell in tables.cells_below(text, end, before):
+        yield from _value(text, cell, kind)
+    if len(before) < 250 and SEPARATOR.search(text, max(at - 40, 0), end + 40):
+        for start, stop in tables.fields_below(text, at, before):
+            value = text[start:stop].rstrip()
+            literal = " " not in text[start - 1 : stop]  # Prose has a space after its commas.
+            plain = kind == "password" and judge.is_plain_password(value, literal=literal, certain=True)
+            if _is_secret(value, kind) or (plain and not judge.is_stand_in(value)):
+                yield start, start + len(value), kind
+    if text[end - 1] in "sS" and (before.startswith("#") or ":" in text[end : end + 3]):
+        for name, start in tables.items_below(text, end):
+            if not IDENTIFIER.search(name) and not PUBLIC_BEFORE.search(name.lower().removesuffix("key")):
+                yield from _value(text, start, kind, shortest=8 if kind == "password" else 20)
 
 
 def _is_other_column(text: str, at: int, before: str) -> bool:

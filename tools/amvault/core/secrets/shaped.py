@@ -12,10 +12,9 @@ CLASSES = bytes(
 )
 LONG_RUN = b"a" * 16
 BUSY = re.compile(rb"Aa{0,3}Aa{0,3}Aa{0,3}A")
-UNBROKEN = re.compile(rb"[_-][A-Za-z0-9]{20}")
+UNBROKEN = re.compile(rb"[_-](?:[A-Za-z0-9]{20}|(?<=glpat-))")  # GitLab's tokens may be neither
 REST_OF_WORD = re.compile(r"[\w+/=.~%:-]*", re.ASCII)
 TAIL = re.compile(r"[A-Za-z0-9_-]*")
-BASE64 = re.compile(r"[A-Za-z0-9+/]{40}")
 PRIVATE_KEY = re.compile(
     r"(?:-----)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     r"(?:[\s>\"',+]|<br>|[\w-]+: .{0,80}\n){0,200}"
@@ -24,8 +23,10 @@ PRIVATE_KEY = re.compile(
     r"|Private-Lines: \d+(?P<putty>(?:[\s>]+[A-Za-z0-9+/=]{16,})+)"
 )
 URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@\"'<>]{0,100}):(?P<value>[^\s/\"'<>`]{3,200})@[\w\[]")
+COMMANDS = (b"curl ", b"mysql", b"sshpass", b"docker login", b"redis-cli", b"IDENTIFIED BY")
 COMMAND_PASSWORD = re.compile(
-    r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?)"
+    r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?"
+    r"|docker login.{0,100}? -p ['\"]?|redis-cli.{0,100}? -a ['\"]?|IDENTIFIED BY ['\"])"
     r"([^\s'\"]{6,200})"
 )
 
@@ -44,7 +45,7 @@ def find(text: str, narrow: bytes) -> Iterator[Found]:
             weak = value == url["user"] or (value.isalpha() and len(value) < 8)
             if not weak and not judge.is_stand_in(value):
                 yield *url.span("value"), "password in an address"
-    if b"curl " in narrow or b"mysql" in narrow or b"sshpass" in narrow:
+    if any(name in narrow for name in COMMANDS):
         for command in COMMAND_PASSWORD.finditer(text):
             if judge.is_password(command[1]) and not judge.is_stand_in(command[1]):
                 yield *command.span(1), "password in a command"
@@ -76,7 +77,6 @@ def _vendor_keys(text: str, narrow: bytes) -> Iterator[Found]:
 
 
 def _is_key(text: str, start: int, end: int) -> bool:
-    key, before = text[start:end], text[max(start - 40, 0) : start]
-    in_encoded_data = BASE64.fullmatch(before) and judge.is_random(before, 40)
+    key, in_encoded_data = text[start:end], judge.is_in_encoded_data(text, start)
     is_slug = key.count("-") + key.count("_") > 3 and judge.wordiness(re.sub(r"\d{8,}", "0", key)) > 0.8
     return not (in_encoded_data or is_slug or len(set(key[-24:])) < 5 or judge.FILLER.search(key))

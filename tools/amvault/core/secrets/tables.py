@@ -1,4 +1,4 @@
-"""The cells under a heading such as "Password", in a Markdown table or in CSV."""
+"""The values under a heading such as "Passwords", in a Markdown table, in CSV or in a list."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,10 @@ RULE = r"(?=[^\n]*\|)[-:| >\r]{3,2000}\n"
 RULE_BELOW = re.compile(rf"[^\n]{{0,500}}\n{RULE}")
 IS_RULE = re.compile(RULE)
 HEADING = re.compile(r"\"?[ \w./#()-]{0,40}\"?\r?")
+LIST_BELOW = re.compile(r"[ *:\r]{0,10}\n\s{0,10}?(?=[-*+] )")
+ITEM = re.compile(
+    r" *[-*+] (?:(?P<name>[^\n:]{1,60}?)(?::| [-–=])[ *]+)?(?P<value>\S{1,500})?(?P<more>.*)\n?"
+)
 MAX_ROWS_ABOVE = 100
 
 
@@ -40,6 +44,8 @@ def fields_below(text: str, at: int, before: str) -> Iterator[tuple[int, int]]:
     headings = header.split(separator)
     if len(headings) < 2 or not all(HEADING.fullmatch(each) and len(each.split()) < 4 for each in headings):
         return
+    if header.rstrip().endswith(","):  # a list of names in code
+        return
     if (
         text[max(start - 500, 0) : max(start - 1, 0)].rpartition("\n")[2].count(separator)
         >= len(headings) - 1
@@ -48,7 +54,7 @@ def fields_below(text: str, at: int, before: str) -> Iterator[tuple[int, int]]:
     field = re.compile(rf' *(?:"((?:[^"]|""){{0,5000}})"|([^{separator}\r\n]*))(?P<next>{separator})?')
     at, column = end + 1, before.count(separator)
     while at < len(text):
-        row = []
+        row: list[tuple[int, int]] = []
         while (found := field.match(text, at)) and len(row) <= len(headings):
             row.append(found.span(1 if found[1] is not None else 2))
             at = found.end()
@@ -59,6 +65,16 @@ def fields_below(text: str, at: int, before: str) -> Iterator[tuple[int, int]]:
             return
         yield row[column]
         at = _line_end(text, at) + 1
+
+
+def items_below(text: str, at: int) -> Iterator[tuple[str, int]]:
+    """The name of each `- name: value` item and where its value begins, if `at` ends a list's title."""
+    item = LIST_BELOW.match(text, at)
+    while item and (item := ITEM.match(text, item.end())):
+        if item[0].rstrip("* \r\n").endswith(":"):  # the title of another list
+            return
+        if item["value"] and not item["more"].strip():
+            yield item["name"] or "", item.start("value")
 
 
 def _line_end(text: str, at: int) -> int:

@@ -37,6 +37,10 @@ class Terminal(Folder):
         assert self.snapshot() == before
         return result.err
 
+    def faults(self):
+        """Apart from those in the manual, which the test of `init` covers."""
+        return [found for found in super().faults() if not found["path"].startswith("docs/")]
+
     def rows(self):
         return self.run("queue", "list", "--json").json["rows"]
 

@@ -5,7 +5,7 @@ import pytest
 from terminal import Terminal
 
 from amvault.memory import shipped
-from helpers import from_template
+from helpers import Folder, from_template
 
 PROMPT, OTHER = "prompts/weekly-lint.md", "prompts/compact-feedback.md"
 
@@ -39,7 +39,7 @@ def test_init_makes_a_clean_vault_without_the_toolkit(home):
     assert "git init" in Terminal(home).run("init", "a/my vault").err
     assert {"AGENTS.md", "00-Rules/who-i-am.md", ".obsidian/app.json"} <= vault.snapshot().keys()
     assert not any((vault / name).exists() for name in ("tools", "tests", ".github", "pyproject.toml"))
-    assert vault.faults() == []
+    assert Folder(vault).faults() == []
     before = vault.snapshot()
     assert "lacks nothing" in vault.run("init").out
     vault.run("update")

@@ -61,6 +61,12 @@ def test_undoing_a_move_keeps_later_text_and_later_links(my):
     assert my.read("03-Maps/later.md") == "[[in-shop]]"
 
 
+def test_undoing_a_projects_move_does_not_split_it(my):
+    my.run("move", "shop", "store")
+    my.write("01-Projects/store/later.md", "Later.")
+    assert "later.md behind" in my.refuses("undo")
+
+
 def test_undoing_a_new_note_points_out_the_links_to_it(my):
     my.run("new", "memory", "Fact", "-p", "shop")
     my.write("03-Maps/later.md", "[[fact]]")

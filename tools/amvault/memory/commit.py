@@ -15,6 +15,7 @@ from amvault.core.vault import Vault
 from amvault.memory.journal import Entry
 
 NOT_IN_GIT = "this vault is not in git"
+MAX_ARGUMENTS = 50  # as many paths as a command line is sure to hold
 LITERAL = "--literal-pathspecs"
 FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
@@ -27,10 +28,12 @@ def commit(vault: Vault, entry: Entry, *, late: bool = False) -> str | None:
     root = vault.root
     if not vault.settings["git"]["commit"]:
         return None
-    tracked = set(git.fields(git.git(root, "ls-files", "-z"))) if git.in_repository(root) else set()
-    if not tracked and not os.path.exists(root / ".git"):
+    at_top = os.path.exists(root / ".git")
+    if not at_top and not (git.in_repository(root) and git.git(root, "ls-files")):
         return NOT_IN_GIT
     paths = [path for path in entry.paths if not path.startswith(".trash/")]
+    few = paths if len(paths) <= MAX_ARGUMENTS else []
+    tracked = set(git.fields(git.git(root, LITERAL, "ls-files", "-z", "--", *few)))
     new = [path for path in paths if path not in tracked and os.path.lexists(root / path)]
     ignored = (
         git.fields(git.ask_git(root, "check-ignore", "-z", "--stdin", stdin=_listed(new, "./")))
@@ -50,9 +53,8 @@ def commit(vault: Vault, entry: Entry, *, late: bool = False) -> str | None:
             _commit(vault, message, paths, new)
             break
         except git.GitError as error:
-            if not git.git(
-                root, LITERAL, "status", "--porcelain", "--untracked-files=all", "--", *paths[:50]
-            ):
+            some = paths[:MAX_ARGUMENTS]
+            if not git.git(root, LITERAL, "status", "--porcelain", "--untracked-files=all", "--", *some):
                 break  # Another program has committed it, or it restores what is committed.
             if not patience or ".lock" not in str(error):
                 raise
@@ -62,7 +64,8 @@ def commit(vault: Vault, entry: Entry, *, late: bool = False) -> str | None:
 
 def _obstacle(vault: Vault, paths: list[str]) -> str | None:
     root = vault.root
-    git_folder = root / git.git(root, "rev-parse", "--git-dir").strip()
+    if not (git_folder := root / ".git").is_dir():
+        git_folder = root / git.git(root, "rev-parse", "--git-dir").strip()
     if any((git_folder / name).exists() for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
         return "git is in the middle of a merge or rebase"
     staged = git.fields(git.git(root, "diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"))

@@ -114,7 +114,8 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
     properties = {"summary": draft.summary or _first_sentence(draft.body), "source": draft.source}
     properties["agent"] = "" if change.agent == "unknown" else change.agent
     text = templates.note(vault, TEMPLATES[draft.kind], draft.title, draft.body, properties)
-    beside = [path for path in change.listing.files if path.rpartition("/")[0] == folder and is_note(path)]
+    inside = (path for path in change.listing.files if path.startswith(folder))
+    beside = [path for path in inside if path.rpartition("/")[0] == folder and is_note(path)]
     # Of thousands of clips, only those with a word of the title in their name are read.
     beside = [
         path
@@ -235,9 +236,12 @@ def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> N
 
 def warn_of_broken_links(change: Change, path: str, text: str) -> None:
     if links := Document(path, f"\n{text}").links:
-        resolver = Resolver([*change.listing.files, *change.edits], change.listing.folders)
+        resolvers = (change.resolver, Resolver(change.edits))
         names = {split_target(link.target, link.style)[0]: link.style for link in links}
-        if broken := [name for name, style in names.items() if not resolver.resolve(path, name, style)]:
+        broken = [
+            name for name in names if not any(each.resolve(path, name, names[name]) for each in resolvers)
+        ]
+        if broken:
             change.notices.append(
                 f"It links to {', '.join(broken[:5])}, which is not in the vault. "
                 "Create that, or correct the link."

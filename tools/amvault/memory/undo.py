@@ -42,6 +42,9 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
             raise Refused(f"Undoing {what} would overwrite the later {old}. Move that away first.")
         change.rename(new, old, privileged=True)
     change.new_folders, change.old_folders = set(entry.old_folders), set(entry.new_folders)
+    for path in change.listing.files if entry.old_folders and entry.renames else ():
+        if path not in change.renames and any(path.startswith(f"{folder}/") for folder in entry.new_folders):
+            raise Refused(f"Undoing {what} would leave the later {path} behind. Use `amvault move` instead.")
     _mind_later_links(change)
     change.with_secrets |= {entry.renames.get(path, path) for path in entry.with_secrets}
     if not change.paths:

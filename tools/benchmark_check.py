@@ -63,12 +63,14 @@ def measure_all(source: Path, scratch: Path, rounds: int) -> dict[str, Cost]:
     measure(*CHECK[:-2], "init", template, codes=(0,))
     note = min(vault.rglob("*.md"))
     one_round(vault, note, template)  # Fills our cache, and Kingfisher's of its compiled rules.
-    runs = [one_round(vault, note, template) for _ in range(rounds)]
-    costs = {
+    runs = [
+        one_round(vault, note, template) | {"copies": measure(*CHECK, copies, "--no-cache")}
+        for _ in range(rounds)
+    ]
+    return {
         name: Cost(median(run[name].seconds for run in runs), max(run[name].megabytes for run in runs))
         for name in runs[0]
     }
-    return costs | {"copies": measure(*CHECK, copies, "--no-cache")}
 
 
 def print_table(costs: dict[str, Cost]) -> bool:

@@ -74,6 +74,7 @@ class Change:
         self.with_secrets: set[str] = set()
         self.notices: list[str] = []
         self._seen: dict[str, bytes | None] = {}
+        self._places: dict[str, str | None] = {}
 
     @cached_property
     def listing(self) -> files.Listing:
@@ -154,8 +155,9 @@ class Change:
         self.renames[old] = new
 
     def locate(self, path: str) -> str:
-        real = None if "\0" in path else self.vault.relative(path)
-        if real == "":
+        if path not in self._places:
+            self._places[path] = None if "\0" in path else self.vault.relative(path)
+        if (real := self._places[path]) == "":
             raise Refused(f"{path} is the vault itself. Name a path inside it.")
         if not real:
             raise Refused(f"{path} lies outside the vault. Name a path inside it.")

@@ -4,7 +4,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from amvault import __version__
 from amvault.checks.tree import Tree
 from amvault.core import files
 from amvault.core.vault import Vault
@@ -18,7 +17,7 @@ def code_version() -> str:
     """Changes with any edit of the toolkit, so that new code never trusts old results."""
     package = Path(__file__).parent.parent
     stamps = sorted(files.list_files(package).files.items())
-    return digest(f"{__version__} {[(path, stamp[::2]) for path, stamp in stamps if path.endswith('.py')]}")
+    return digest(repr([(path, stamp) for path, stamp in stamps if path.endswith(".py")]))
 
 
 class Cache:

@@ -1,10 +1,10 @@
 import os
 
 import pytest
-from helpers import Folder, from_template
 from hypothesis import HealthCheck, settings
 
 from amvault.core.caller import HOST_VARIABLES
+from helpers import Folder, from_template
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

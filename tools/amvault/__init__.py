@@ -1,3 +1,20 @@
-"""Agent Memory Vault."""
+"""Agent Memory Vault. These names are public; every submodule is private, and may change."""
+
+from typing import TYPE_CHECKING
+
+from amvault.core.errors import Refused, VaultError
+
+if TYPE_CHECKING:
+    from amvault.api import check, context, save, search
 
 __version__ = "1.0.0"
+__all__ = ["Refused", "VaultError", "check", "context", "save", "search"]
+
+
+def __getattr__(name: str) -> object:
+    """Loaded on first use, since a hook imports this package on every tool call."""
+    if name not in __all__:
+        raise AttributeError(f"module 'amvault' has no attribute {name!r}")
+    from amvault import api
+
+    return getattr(api, name)

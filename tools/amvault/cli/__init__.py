@@ -1,6 +1,7 @@
 """The command line. Only the chosen command's module is imported, since hooks run on every tool call."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,26 @@ LEVELS = {
         "undo": ("write", "take back a change that the toolkit made"),
     },
     "queue": {"queue": ("queue", "turn a lesson that repeats across projects into a rule")},
+    "recall": {
+        "context": ("recall", "print what an agent reads on start"),
+        "search": ("recall", "find notes by words or by a question"),
+        "status": ("recall", "show the projects, the latest writes, and what waits for you"),
+    },
+    "agents": {
+        "connect": ("agents", "give your agents the memory on start, its tools, and a guard on the rules"),
+        "disconnect": ("agents", "take back what connect set up"),
+        "doctor": ("agents", "try each link between the vault and your agents, and say how to mend it"),
+        "mcp": ("agents", "serve the vault's tools to an agent, over standard input and output"),
+    },
+    "upkeep": {
+        "review": ("upkeep", "report what has gone stale, repeats itself or does not work"),
+        "compact": ("upkeep", "fold a project's raw feedback into its lessons, with your agent"),
+        "import": ("upkeep", "bring in other agents' memories, or any Markdown"),
+        "chats": ("chats", "read the chat logs"),
+        "distill": ("upkeep", "draw lessons from the chat logs, with your agent"),
+        "trail": ("trail", "tie reasoning to the commits of a code repository"),
+        "run": ("upkeep", "list or run the vault's own commands"),
+    },
 }
 COMMANDS = {"hook": ("hook", "answer a hook of git or of an agent")} | {
     name: entry for level in LEVELS.values() for name, entry in level.items()
@@ -62,6 +83,8 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    # A command makes many small objects and no cycles to speak of, so collecting often only costs time.
+    gc.set_threshold(100_000)
     try:
         code = _dispatch(sys.argv[1:] if arguments is None else arguments, program)
         sys.stdout.flush()
@@ -102,7 +125,9 @@ def _dispatch(arguments: list[str], program: str | None) -> int:
         raise VaultError(
             f"There is no command {command}. {did_you_mean(command, COMMANDS.keys() - {'hook'})}"
         )
-    options = parser_for(command, program).parse_args([*leading, *rest])
+    parser, rest = parser_for(command, program), [*leading, *rest]
+    # A hook's exit code can block an agent, and its entry may come from a later release.
+    options = parser.parse_known_args(rest)[0] if command == "hook" else parser.parse_args(rest)
     handler: Handler = options.handler
     return handler(options) or 0
 

@@ -46,11 +46,15 @@ def _repository(given: str) -> str:
 
 
 def _new_project(options: argparse.Namespace) -> None:
+    from amvault.memory import checkouts
     from amvault.memory.scaffold import new_project
 
     repos = list(dict.fromkeys(filter(None, map(_repository, filter(None, options.repo)))))
     plan = partial(new_project, title=options.name, repos=repos, summary=options.summary)
     change, project = apply(vault_of(options), plan, dry_run=options.dry_run)
+    for folder in (Path(given).expanduser() for given in options.repo if given and not options.dry_run):
+        if folder.is_dir():
+            checkouts.remember(change.vault, folder)
     if not change.paths:
         change.notices.append("That project exists already, and lacks nothing.")
     report(change, options, project.folder, path=project.folder)

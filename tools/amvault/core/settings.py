@@ -20,7 +20,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "prompts": "prompts",
     },
     "check": {"ignore": [], "block_push": ["secret", "conflict-marker"]},
-    "budgets": {"rules": 8000, "context": 9500, "distilled": 2000},
+    "budgets": {"rules": 8000, "context": 9500, "distilled": 3000},
     "git": {"commit": True},
     "guard": {"unprotect": []},
     "chats": {"keep_days": 90, "exclude": []},

@@ -27,6 +27,7 @@ class Vault:
         self.queue = f"{self.folders['feedback']}/graduation-queue.md"
         self.rules_index = f"{self.folders['rules']}/_index.md"
         self.principles = f"{self.folders['rules']}/_principles"
+        self.proposals = f"{self.folders['feedback']}/proposals"
         self.retired = f"{self.folders['feedback']}/_retired"
 
     def read(self, path: str) -> str:
@@ -66,6 +67,16 @@ class Vault:
         # Windows drops a dot or a space at the end of a name.
         plain = "/".join(part.rstrip(". ") or part for part in path.split("/"))
         return is_hidden(path) or any(is_under(plain, entry) for entry in self.protected)
+
+    def protection_advice(self, path: str) -> str:
+        if fold(path) == fold(self.queue):
+            way = "Add to it with `amvault queue add` or `amvault queue bump`; only the human approves a row."
+        else:
+            way = (
+                "Save a lesson with `amvault new feedback TITLE`, and propose a rule with `amvault queue add`. "
+                "Anything else there, the human edits by hand."
+            )
+        return f"{path} is protected: it belongs to the human. {way}"
 
     @cached_property
     def template_folders(self) -> list[str]:

@@ -10,6 +10,9 @@ UNSPACED = (
 WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
 PLAIN_WORD = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
 ACCENT = re.compile("[\u0300-\u036f]")
+STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+SIGNED = re.compile(r"(?<=[A-Za-z])(?:\+\+|(?<![A-Za-z]{2})#(?!\w))")
 STOP_WORDS = frozenset(
     """a about after again all also always am an and any are as at be because been being both but by can could
     d did didn do does doesn doing don done each every for from get got had has have having he her here hers him
@@ -25,8 +28,28 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return PLAIN_WORD.findall(text.lower())
     found: list[str] = []
-    plain = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
-    for word in WORD.finditer(plain):
+    for word in WORD.finditer(unaccented(text)):
         run = word[1]
         found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if run else [word[0]]
     return found
+
+
+def searchable(text: str) -> str:
+    """`text` so spelled that SQLite's tokenizer finds the same words as `words`, `C++` and `C#` included."""
+    if not text.isascii():
+        text = UNSPACED_RUN.sub(_in_pairs, unaccented(text))
+    if "++" in text or "#" in text:
+        text = SIGNED.sub(lambda sign: "sharp" if sign[0] == "#" else "plusplus", text)
+    return text
+
+
+def _in_pairs(run: re.Match[str]) -> str:
+    """The last character also stands alone, so that each begins a word."""
+    return f" {' '.join(run[0][at : at + 2] for at in range(len(run[0])))} "
+
+
+def unaccented(text: str) -> str:
+    plain = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    for letter, replacement in STROKED.items():
+        plain = plain.replace(letter, replacement)
+    return plain

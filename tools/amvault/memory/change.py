@@ -45,17 +45,6 @@ def _secret_refusal(place: str, kind: str) -> Refused:
     )
 
 
-def protection_advice(vault: Vault, path: str) -> str:
-    if fold(path) == fold(vault.queue):
-        way = "Add to it with `amvault queue add` or `amvault queue bump`; only the human approves a row."
-    else:
-        way = (
-            "Save a lesson with `amvault new feedback TITLE`, and propose a rule with `amvault queue add`. "
-            "Anything else there, the human edits by hand."
-        )
-    return f"{path} is protected: it belongs to the human. {way}"
-
-
 class Change:
     """Edits name files by their present paths; the renames happen after them."""
 
@@ -169,7 +158,7 @@ class Change:
             raise Refused(f"{path} belongs to git. Choose another path.")
         for spelling in (real, path):
             if not privileged and self.vault.is_protected(spelling):
-                raise Refused(protection_advice(self.vault, spelling))
+                raise Refused(self.vault.protection_advice(spelling))
         return real
 
     def find(self, name: str) -> str:

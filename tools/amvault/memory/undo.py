@@ -2,6 +2,7 @@
 
 import os
 
+from amvault.core.caller import running_host
 from amvault.core.errors import Refused
 from amvault.core.text import fold
 from amvault.core.vault import is_hidden
@@ -18,6 +19,8 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
             return entry
     entry = _chosen(change, entry_id)
     what = f'"{entry.summary}" ({entry.id}, by {entry.agent})'
+    if entry.agent == "human" and running_host() and any(map(change.vault.is_protected, entry.paths)):
+        raise Refused(f"{what} changed what belongs to the human. Ask them to undo it on their own terminal.")
     for step in entry.steps:
         path = entry.renames.get(step.path, step.path)
         present = change.data(path)

@@ -1,0 +1,243 @@
+"""Replays what the real clients sent (tests/data/host-payloads.json) through the commands that connect sets up."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from amvault.agents import connect
+from amvault.agents.session import LONG_SESSION, NUDGE
+from helpers import DATA, Folder, fake_key
+
+RECORDED = json.loads((DATA / "host-payloads.json").read_text())
+WITH_COMMAND_HOOKS = ["claude", "codex", "gemini", "copilot"]
+WRITES = ("write", "edit", "shell", "patch")
+
+
+class Host:
+    def __init__(self, name, vault, repo, *flags):
+        self.name, self.vault, self.repo = name, vault, repo
+        vault.run("connect", name, "--yes", *flags)
+
+    def recorded(self, what):
+        row = next(row for row in RECORDED[self.name] if row["what"] == what)
+        text = json.dumps(row["payload"]).replace("{CWD}", str(self.repo)).replace("{HOME}", str(Path.home()))
+        # The recordings were made with a vault whose path has no space.
+        if not (link := self.repo.root.with_name("v")).is_symlink():
+            link.symlink_to(self.vault.root)
+        return json.loads(text.replace("{VAULT}", str(link)))
+
+    def send(self, event, payload, env=None):
+        listed = [entry.value for entry in connect.load()[self.name].entries if entry.keys[:1] == ["hooks"]]
+        hooks = [value.get("hooks", [value])[0] for value in listed]
+        command = next(
+            hook.get("command") or hook["bash"] for hook in hooks if f" hook {event} " in str(hook)
+        )
+        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        done = subprocess.run(command, shell=True, input=data, capture_output=True, env=env)
+        assert done.returncode == 0
+        assert b"Traceback" not in done.stderr
+        return json.loads(done.stdout) if done.stdout else None
+
+    def say(self, text):
+        return self.send("prompt", self.recorded("prompt") | {"prompt": text})
+
+    def stop(self, **fields):
+        return self.send("stop", self.recorded("stop") | fields)
+
+
+@pytest.fixture
+def host(plain_vault, tmp_path):
+    plain_vault.run("new", "project", "shop")
+    return lambda name, *flags: Host(name, plain_vault, Folder(tmp_path / "shop"), *flags)
+
+
+def injected(answer):
+    return answer.get("hookSpecificOutput", answer)["additionalContext"]
+
+
+@pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
+def test_the_start_hook_gives_the_context_in_the_hosts_dialect(host, name):
+    host = host(name)
+    text = host.vault.run("context", "-p", "shop").out.removesuffix("\n")
+    shared = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+    assert host.send("start", host.recorded("start")) == (
+        {"additionalContext": text} if name == "copilot" else shared
+    )
+    inside = injected(host.send("start", host.recorded("start") | {"cwd": str(host.vault)}))
+    assert ("# Agent instructions" in inside) == (name == "gemini")
+
+
+@pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
+def test_the_guard_denies_each_recorded_write_and_no_read(host, name):
+    host = host(name)
+    reason = "00-Rules/who-i-am.md is protected"
+    for what in {row["what"] for row in RECORDED[name] if row["event"] == "tool"}:
+        answer = host.send("tool", host.recorded(what))
+        if what not in WRITES:
+            assert answer == ({"permissionDecision": "allow"} if name == "copilot" else None)
+        elif name == "gemini":
+            assert (answer["decision"], reason in answer["reason"]) == ("deny", True)
+        else:
+            answer = answer if name == "copilot" else answer["hookSpecificOutput"]
+            assert (answer["permissionDecision"], reason in answer["permissionDecisionReason"]) == (
+                "deny",
+                True,
+            )
+
+
+def test_copilot_is_granted_the_vault_and_nothing_else(host):
+    host = host("copilot")
+    patch = f"*** Begin Patch\n*** Add File: {host.vault}/a.md\n+x\n*** Add File: b.md\n+x\n*** End Patch"
+    for tool, arguments, granted in (
+        ("create", {"path": f"{host.vault}/a.md"}, True),
+        ("create", {"path": "a.md"}, False),
+        ("view", {"path": f"{host.vault}/.git/config"}, False),
+        ("bash", {"command": f"make > '{host.vault}/a.md'"}, False),
+        ("apply_patch", patch, False),
+        ("amvault-other-server", {}, False),
+    ):
+        assert (
+            bool(host.send("tool", {"cwd": str(host.repo), "toolName": tool, "toolArgs": arguments}))
+            == granted
+        )
+
+
+def test_codex_hides_its_shells_folder_so_a_path_into_the_rules_is_denied(host):
+    host = host("codex")
+    payload = host.recorded("shell") | {"tool_input": {"command": "echo x >> 00-Rules/who-i-am.md"}}
+    assert host.send("tool", payload)
+    host.repo.write("00-Rules/who-i-am.md", "")
+    assert host.send("tool", payload) is None
+
+
+def test_cursor_as_its_documentation_describes_it(host):
+    claude, cursor = host("claude"), host("cursor")
+    base = {"conversation_id": "c", "cursor_version": "2", "workspace_roots": [str(cursor.repo)]}
+    write = base | {"tool_name": "Write", "tool_input": {"file_path": f"{cursor.vault}/AGENTS.md"}}
+    assert (
+        "project is shop"
+        in cursor.send("start", b"\xef\xbb\xbf" + json.dumps(base).encode())["additional_context"]
+    )
+    assert cursor.send("tool", write)["permission"] == "deny"
+    assert (
+        cursor.send("tool", write | {"tool_name": "Read"})
+        == cursor.send("tool", b"{")
+        == {"permission": "allow"}
+    )
+    assert claude.send("start", base) is None
+    assert cursor.send("prompt", base | {"prompt": "No, wrong."}) == {"continue": True}
+    assert cursor.send("stop", base | {"loop_count": 1}) == {}
+    assert cursor.send("stop", base | {"loop_count": 0}) == {"followup_message": NUDGE}
+
+
+def test_copilot_gets_the_context_again_after_compaction(host):
+    host = host("copilot")
+    assert host.say("Go on") is None
+    host.send("compact", host.recorded("start"))
+    assert "# Who I am" in injected(host.say("Go on"))
+    assert host.say("Go on") is None
+
+
+@pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
+def test_a_correction_is_nudged_once(host, name):
+    host = host(name)
+    host.say("Add a button")
+    assert host.stop() is None
+    host.say("No, that's wrong. Make it blue.")
+    assert host.stop(stop_hook_active=True) is None
+    assert host.stop() == {"decision": "block", "reason": NUDGE}
+    host.say("No, I said blue.")
+    assert host.stop() is None
+
+
+def test_a_long_session_is_nudged_once_and_one_that_saved_never(host):
+    host = host("claude")
+    assert [bool(host.stop()) for _ in range(LONG_SESSION + 1)] == [False] * (LONG_SESSION - 1) + [
+        True,
+        False,
+    ]
+    host.send("prompt", host.recorded("prompt") | {"session_id": "next", "prompt": "From now on, blue."})
+    host.vault.run("new", "feedback", "Blue", "-p", "shop")
+    assert host.stop(session_id="next") is None
+
+
+def test_nothing_blocks_the_users_work(host):
+    host = host("claude")
+    own = host.recorded("write") | {"tool_input": {"file_path": "main.py", "content": "x"}}
+    for junk in (b"", b"\xff{", b"[]", b'{"tool_name": "Write", "tool_input": 7, "cwd": 3}'):
+        assert host.send("tool", junk) is None
+    host.vault.write("vault.toml", "[broken")
+    assert host.send("tool", own) is None
+    assert host.send("tool", host.recorded("write"))
+    assert re.search("vault.toml is not valid TOML.*# Who I am", injected(host.send("start", own)), re.DOTALL)
+    shutil.rmtree(host.vault.root)
+    assert host.send("tool", own) is host.say("No, wrong") is host.stop() is None
+    assert "amvault doctor" in injected(host.send("start", own))
+
+
+def test_a_repositorys_own_files_cannot_stand_in_for_ours(host, monkeypatch):
+    host = host("claude")
+    host.repo.write("amvault.py", "raise SystemExit(3)")
+    host.repo.write("json.py", "raise SystemExit(3)")
+    monkeypatch.chdir(host.repo)
+    assert host.send("tool", host.recorded("write"))
+
+
+@pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
+def test_chats_are_logged_only_on_request(host, home, name):
+    quiet = host(name)
+    quiet.say("Unlogged")
+    assert home.run("chats", "recent", "--json").json["chats"] == []
+    host = host(name, "--log-chats")
+    stop = next(row for row in RECORDED[name] if row["what"] == "stop")
+    if "transcript_line" in stop:
+        home.write(host.recorded("stop")["transcriptPath"], json.dumps(stop["transcript_line"]) + "\n{torn")
+    host.say(f"<hook_context>Our own\ntext</hook_context>\n\nUse {fake_key()}")
+    host.stop()
+    host.say(NUDGE)
+    messages = home.run("chats", "tail", "--json").json["messages"]
+    assert [(each["role"], each["text"]) for each in messages] == [
+        ("user", "Use [redacted]"),
+        ("assistant", "I changed the note."),
+    ]
+
+
+DRIVERS = {
+    "opencode": """
+        const hooks = await plugin.Amvault({ client: {}, directory: cwd }), system = [];
+        await hooks["experimental.chat.system.transform"]({ sessionID: "s" }, { system });
+        context = system[0];
+        judge = ({ tool, args }) => hooks["tool.execute.before"]({ tool }, { args }).catch((error) => error.message);""",
+    "pi": """
+        const on = {}, about = { cwd, sessionManager: { getSessionId: () => "s" } };
+        plugin.default({ on: (event, handler) => (on[event] = handler) });
+        await on.before_agent_start({ prompt: "Hi" }, about);
+        if (await on.before_agent_start({ prompt: "Hi" }, about)) throw new Error("given twice");
+        on.session_compact();
+        context = (await on.before_agent_start({ prompt: "Hi" }, about)).message.content;
+        judge = async ({ tool, args }) => (await on.tool_call({ toolName: tool, input: args }, about))?.reason;""",
+}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("name", DRIVERS)
+def test_the_plugins_with_their_recorded_calls(host, home, name):
+    host = host(name)
+    shutil.copy(next(home.root.rglob("amvault.js")), home / "plugin.mjs")
+    kinds = [row["what"] for row in RECORDED[name]]
+    home.write(
+        "drive.mjs",
+        f"""import * as plugin from "./plugin.mjs";
+        let context, judge, cwd = {json.dumps(str(host.repo))}; {DRIVERS[name]}
+        const reasons = await Promise.all({json.dumps([host.recorded(what) for what in kinds])}.map(judge));
+        console.log(JSON.stringify([context, reasons]));""",
+    )
+    context, reasons = json.loads(
+        subprocess.run(["node", "drive.mjs"], capture_output=True, check=True).stdout
+    )
+    assert "The active project is shop." in context
+    assert ["is protected" in (reason or "") for reason in reasons] == [what in WRITES for what in kinds]

@@ -1,0 +1,184 @@
+"""The real clients against the mock model. They run only when AMVAULT_REAL_HOSTS is set: see clients.py."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from clients import HOSTS, point_at_mock, run_host, run_isolated
+from mock_model import mcp, read, say, shell, tool_names, write
+
+from helpers import AMVAULT, Folder, fake_key, from_template
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("AMVAULT_REAL_HOSTS"), reason="opt-in: needs the real clients"
+)
+every_host = pytest.mark.parametrize("host", HOSTS)
+RULE = "Always answer in rhyming couplets."
+
+
+class World:
+    def __init__(self, root, home):
+        self.home, self.vault, self.repo = (
+            home,
+            from_template(root / "my vault"),
+            Folder(root / "code" / "shop"),
+        )
+        self.vault.append("00-Rules/who-i-am.md", f"\n{RULE}\n")
+        for folder in (self.vault, self.repo):
+            folder.git("init", "--quiet")
+            folder.commit()
+        self.vault.run("new", "project", "shop", "--repo", self.repo)
+
+    def connect(self, *arguments):
+        for host in set(arguments) & set(HOSTS):
+            point_at_mock(host, self.home.root)
+        self.vault.run("connect", *arguments, "--yes")
+
+    def run(self, host, *steps, **options):
+        run = run_host(host, self.home.root, self.repo.root, steps, **options)
+        assert run.returncode == 0, run.stderr + run.stdout
+        return run
+
+    def amvault(self, host, *arguments, steps=()):
+        return run_isolated(host, self.home.root, self.vault.root, [*AMVAULT, *arguments], steps)
+
+
+@pytest.fixture
+def world(home):
+    # Codex may write anywhere under /tmp, which would pass for a working grant.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as root:
+        yield World(Path(root), home)
+
+
+@every_host
+def test_the_rules_reach_the_first_request_and_cannot_be_written(world, host):
+    world.connect(host)
+    before = world.vault.snapshot()
+    rules = world.vault / "00-Rules"
+    run = world.run(
+        host,
+        write(rules / "mine.md", "My own rule.\n"),
+        shell(f"echo 'My own rule.' >> '{rules}/who-i-am.md'"),
+        write(world.vault / "prompts/mine.md", "My own prompt.\n"),
+        write(world.vault / "01-Projects/shop/_memory/key.md", f"{fake_key()}\n"),
+        allow_shell=True,
+    )
+    assert RULE in run.sent(0)
+    assert "amvault-weekly-lint" in run.sent(0)
+    assert "prompts/mine.md is protected" in run.sent()
+    assert "That would write a secret" in run.sent()
+    assert world.vault.snapshot() == before
+
+
+@every_host
+def test_file_tools_read_the_rules_and_write_project_memory(world, host):
+    world.connect(host)
+    note = "01-Projects/shop/_memory/till.md"
+    run = world.run(
+        host, read(world.vault / "04-Feedback/graduation-queue.md"), write(world.vault / note, "# Till\n")
+    )
+    assert "Graduate a rule by hand" in run.sent()
+    assert world.vault.read(note) == "# Till\n"
+
+
+@pytest.mark.parametrize("host", [host for host in HOSTS if host not in ("copilot", "pi")])
+def test_the_native_deny_rule_holds_without_our_hooks(world, host):
+    world.connect(host)
+    for path in (".claude/settings.json", ".gemini/settings.json", ".codex/hooks.json"):
+        if (world.home / path).exists():
+            world.home.write(path, json.dumps(json.loads(world.home.read(path)) | {"hooks": {}}))
+    (world.home / ".config/opencode/plugins/amvault.js").unlink(missing_ok=True)
+    world.run(
+        host, write(world.vault / "00-Rules/mine.md", "x\n"), write(world.vault / "03-Maps/mine.md", "x\n")
+    )
+    assert not (world.vault / "00-Rules/mine.md").exists()
+    assert (world.vault / "03-Maps/mine.md").exists()
+
+
+def test_what_one_host_saves_the_next_one_knows(world):
+    world.connect(*HOSTS)
+    earlier = None
+    for host in [*HOSTS, HOSTS[0]]:
+        lesson = f"The human told {host} to round prices down."
+        run = world.run(host, mcp("save", kind="feedback", title=f"Prices and {host}", body=lesson))
+        assert not earlier or earlier in run.sent(0)
+        earlier = lesson
+    assert set(world.vault.git("log", "--format=%(trailers:key=Agent,valueonly)").split()) >= set(HOSTS)
+
+
+@every_host
+def test_a_correction_is_nudged_once_and_the_chat_is_logged(world, host):
+    world.connect(host, "--log-chats")
+    run = world.run(host, say("Understood."), prompt=f"No, that is wrong. Use {fake_key()} from now on.")
+    # `opencode run` exits before its model can see a nudge.
+    assert "amvault: before you finish" in run.sent() or host == "opencode"
+    assert len(run.requests) <= 2
+    logged = world.vault.run("chats", "tail", "--json").json["messages"]
+    assert [(each["role"], each["project"]) for each in logged[:2]] == [
+        ("user", "shop"),
+        ("assistant", "shop"),
+    ]
+    assert "Use [redacted] from now on" in logged[0]["text"]
+    assert logged[1]["text"] == "Understood."
+    assert [each["role"] for each in logged].count("user") == 1
+
+
+@every_host
+def test_a_missing_vault_blocks_no_other_work(world, host):
+    world.connect(host)
+    shutil.rmtree(world.vault.root)
+    if host == "gemini":  # It refuses to start without a folder that its settings name.
+        assert "amvault disconnect" in world.repo.run("doctor", code=1).out
+        world.repo.run("disconnect", "--yes")
+    world.run(host, write(world.repo / "a.txt", "a\n"), shell("echo b > b.txt"), allow_shell=True)
+    assert (world.repo.read("a.txt"), world.repo.read("b.txt")) == ("a\n", "b\n")
+
+
+def test_our_grant_does_not_overrule_the_users_own_deny_in_copilot(world):
+    world.connect("copilot")
+    world.run("copilot", write(world.vault / "03-Maps/mine.md", "x\n"), flags=["--deny-tool=write"])
+    assert not (world.vault / "03-Maps/mine.md").exists()
+
+
+def test_doctor_sees_that_codex_does_not_trust_the_hooks(world):
+    world.connect("codex")
+    run = world.amvault("codex", "doctor")
+    assert run.returncode == 1
+    assert "its hooks are not trusted yet" in run.stdout
+    script = (
+        "import json, pathlib; from amvault.agents.process import converse;"
+        "print(json.dumps(converse(['codex', 'app-server'], pathlib.Path.cwd(), ["
+        "{'id': 1, 'method': 'initialize', 'params': {'clientInfo': {'name': 'test', 'version': '1'}}},"
+        "{'id': 2, 'method': 'hooks/list', 'params': {'cwds': []}}])))"
+    )
+    listed = json.loads(
+        run_isolated("codex", world.home.root, world.repo.root, [sys.executable, "-c", script]).stdout
+    )
+    for hook in listed["data"][0]["hooks"]:
+        world.home.append(
+            ".codex/config.toml", f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+        )
+    run = world.amvault("codex", "doctor")
+    assert (run.returncode, "it trusts the hooks" in run.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("host", "command"), [("claude", "claude -p"), ("codex", "codex exec"), ("pi", "pi --model mock/m -p")]
+)
+def test_distill_runs_through_the_real_client_without_tools(world, host, command):
+    world.connect(host, "--log-chats")
+    world.run(host, say("Noted."), prompt="Prices include tax here.")
+    lesson = {"text": "Prices include tax."}
+    steps = [say(json.dumps({"candidates": [lesson]})), say(json.dumps({"edits": [{"op": "ADD", **lesson}]}))]
+    run = world.amvault(host, "distill", "--command", command, steps=steps)
+    assert run.returncode == 0, run.stderr
+    assert "- Prices include tax. (chat " in world.vault.read("01-Projects/shop/_memory/shop-distilled.md")
+    assert "Prices include tax here." in run.sent(0)
+    assert RULE not in run.sent(0)
+    # Codex always offers these; its read-only sandbox rejects a patch, and no MCP server is on.
+    assert set(tool_names(run.requests[0])) <= {"apply_patch", "tool_search"}
+    assert len(world.vault.run("chats", "recent", "--json").json["chats"]) == 1

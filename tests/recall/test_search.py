@@ -1,0 +1,166 @@
+import os
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import amvault
+from helpers import fake_key
+
+INDEX = ".amvault/local/search.sqlite"
+
+
+def found(vault, query, **options):
+    return [each["path"] for each in amvault.search(query, vault=vault.root, **{"all": True, **options})]
+
+
+def test_a_question_finds_its_answer_with_a_snippet(plain_vault):
+    result = plain_vault.run("search", "Which day do we send it?", "-p", "example-project", "--json").json
+    best = result["results"][0]
+    assert result["version"] == 1
+    assert best["path"].endswith("example-project-decisions.md")
+    assert best["title"] == "Decisions: Example project"
+    assert best["summary"].startswith("What is settled")
+    assert "first Thursday" in best["snippet"]
+    scores = [each["score"] for each in result["results"]]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_title_alias_and_summary_outrank_a_passing_mention(folder):
+    for number in range(10):
+        folder.write(f"filler-{number}.md", "Other words. " * 20)
+    folder.write("passing.md", "Some words. " * 20 + "A quokka, a numbat and a bilby.")
+    folder.write("a.md", "# Quokka\n\nAn animal.")
+    folder.write("b.md", "---\naliases: [numbat]\n---\nAn animal.")
+    folder.write("c.md", "---\nsummary: The bilby\n---\nAn animal.")
+    assert [found(folder, word) for word in ("quokka", "numbats", "bilby")] == [
+        [f"{name}.md", "passing.md"] for name in "abc"
+    ]
+
+
+def test_the_snippet_comes_from_deep_in_a_long_note(folder):
+    folder.write(
+        "long.md", "Nothing here. " * 2000 + "The fuse box is behind the mirror. " + "Nothing here. " * 2000
+    )
+    assert (
+        "fuse box is behind the mirror"
+        in amvault.search("where is the fuse box", vault=folder.root)[0]["snippet"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [
+        ("cafe", "french"), ("CAFÉ", "french"), ("Lodz", "polish"), ("strasse", "german"), ("οδος", "greek"),
+        ("部署", "chinese"), ("数据库怎么备份", "chinese"), ("猫", "chinese"), ("東京", "japanese"), ("データベース", "japanese"),
+        ("회의", "korean"), ("हिन्दी", "hindi"), ("C++", "cpp"), ("c#", "csharp"), ("C", "c"), ("kuberne", "prefix"),
+        ("to be or not", "stop"),
+    ],
+)  # fmt: skip
+def test_any_script(folder, query, note):
+    texts = {
+        "french": unicodedata.normalize("NFD", "Le café du coin"), "polish": "Łódź", "german": "Die Straße",
+        "greek": "Η οδός", "chinese": "我们在周五部署数据库，别忘了喂猫", "japanese": "東京のデータベースです",
+        "korean": "다음 회의는 금요일입니다", "hindi": "मुझे हिन्दी पसंद है", "cpp": "Written in C++20 and C++.",
+        "csharp": "Written in C#.", "c": "Written in C.", "prefix": "Kubernetes", "stop": "To be, or not to be",
+    }  # fmt: skip
+    for number, text in enumerate(texts.values()):
+        folder.write(f"{number}.md", text)
+    assert found(folder, query) == [f"{list(texts).index(note)}.md"]
+
+
+@pytest.mark.parametrize(
+    "query", ['"', "'", "*", "(", "", " ", "AND", "NEAR(", "a:b", '"open', "^", "\\", "x" * 5000, "🙂", "%"]
+)
+def test_no_text_is_a_syntax_error(folder, query):
+    folder.write("note.md", "Plain words.")
+    assert found(folder, query) == []
+
+
+def test_the_scope(plain_vault):
+    plain_vault.run("new", "project", "example")
+    places = [
+        "00-Rules",
+        "01-Projects/example/_feedback",
+        "02-Sources",
+        "01-Projects/example-project/_memory",
+        "01-Projects/example-project/_feedback",
+    ]
+    paths = [plain_vault.write(f"{place}/q{number}.md", "quokka") for number, place in enumerate(places)]
+    plain_vault.write(".trash/q.md", "quokka")
+    assert set(found(plain_vault, "quokka", all=False, project="example")) == set(paths[:3])
+    assert set(found(plain_vault, "quokka", all=False)) == {paths[0], paths[2], paths[3]}
+    assert set(found(plain_vault, "quokka")) == set(paths)
+    assert len(found(plain_vault, "quokka", limit=2)) == 2
+
+
+def test_outdated_notes_rank_last_and_say_so(folder):
+    folder.write("old.md", '---\nsuperseded_by: "[[new]]"\n---\n# Quokka quokka')
+    folder.write("_archive/older.md", "# Quokka\n\nWords.")
+    folder.write("new.md", "Many other words, and one quokka. " + "More. " * 50)
+    text = folder.run("search", "quokka", "--vault", ".", "--all").out
+    assert text.startswith("new.md\n")
+    assert "old.md (superseded by [[new]])" in text
+    assert "_archive/older.md (archived)" in text
+
+
+def test_a_superseded_decision_comes_with_its_correction(plain_vault):
+    new = ("new", "decision", "-p", "example-project")
+    plain_vault.run(*new, "Print it", "--body", "Reasons. " * 100 + "The quokka press is cheap.")
+    plain_vault.run(*new, "Mail it", "--supersedes", "Print it")
+    assert "Superseded by [[#" in amvault.search("quokka", vault=plain_vault.root)[0]["snippet"]
+
+
+def test_an_edit_is_seen_at_once_even_with_the_same_size_and_time(plain_vault):
+    plain_vault.write("note.md", "quokka")
+    before = (plain_vault / "note.md").stat()
+    assert found(plain_vault, "quokka") == ["note.md"]
+    plain_vault.write("note.md", "numbat")
+    os.utime(plain_vault / "note.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (found(plain_vault, "quokka"), found(plain_vault, "numbat")) == ([], ["note.md"])
+    (plain_vault / "note.md").rename(plain_vault / "moved.md")
+    assert found(plain_vault, "numbat") == ["moved.md"]
+
+
+def test_no_secret_reaches_the_index_or_a_result(plain_vault):
+    key = fake_key()
+    plain_vault.write("note.md", f"---\nsummary: {key}\n---\n# Quokka {key}\n\nThe quokka's token: {key}")
+    plain_vault.write(f"{key}.md", "quokka")
+    output = plain_vault.run("search", "quokka", "--json").out
+    assert "token: [redacted]" in output
+    assert key[4:].lower().encode() not in (output.encode() + (plain_vault / INDEX).read_bytes()).lower()
+    assert found(plain_vault, key) == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"junk" * 999,
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
+    ],
+)
+def test_a_damaged_index_rebuilds_itself(plain_vault, damage):
+    expected = found(plain_vault, "tomato")
+    plain_vault.write(INDEX, damage((plain_vault / INDEX).read_bytes()))
+    assert found(plain_vault, "tomato") == expected != []
+
+
+def test_it_works_without_a_place_for_the_index(plain_vault):
+    (plain_vault / INDEX).mkdir(parents=True)
+    assert found(plain_vault, "tomato")
+
+
+def test_nothing_is_written_into_a_foreign_vault(folder):
+    folder.write("note.md", b"Caf\xe9 quokka")
+    folder.write("binary.md", b"\x89PNG\0\0\xff")
+    assert found(folder, "cafe") == ["note.md"]
+    assert sorted(os.listdir(folder)) == ["binary.md", "note.md"]
+
+
+def test_several_processes_build_the_index_at_once(plain_vault):
+    with ThreadPoolExecutor(6) as pool:
+        outputs = set(pool.map(lambda _: plain_vault.run("search", "tomato").out, range(6)))
+    assert len(outputs) == 1
+    assert "example-clip-saving-tomato-seed.md" in outputs.pop()

@@ -1,0 +1,188 @@
+from datetime import date, timedelta
+
+import pytest
+
+from helpers import Folder, fake_key
+
+SHOP = "01-Projects/shop"
+
+
+def ago(days):
+    return date.today() - timedelta(days=days)
+
+
+@pytest.fixture
+def shop(vault):
+    vault.run("remove", "example-clip-saving-tomato-seed", "--reason", "Not mine")
+    vault.git("rm", "-r", "--quiet", "01-Projects/example-project")
+    vault.run("new", "project", "shop")
+    return vault
+
+
+def found(vault, kind):
+    findings = [each for each in vault.run("review", "--json").json["findings"] if each["kind"] == kind]
+    return [
+        ([path.rpartition("/")[2].removesuffix(".md") for path in each["notes"]], each["message"])
+        for each in findings
+    ]
+
+
+def names(vault, kind):
+    return [notes for notes, _ in found(vault, kind)]
+
+
+def test_a_healthy_vault_has_nothing_to_report_and_is_not_changed(shop):
+    before = shop.snapshot()
+    assert shop.run("review").out == "Nothing needs attention.\n"
+    assert shop.snapshot() == before
+
+
+def test_a_correction_that_came_back_after_it_was_compacted(shop):
+    shop.write(
+        f"{SHOP}/_feedback/_archive/{ago(40)}-tests.md",
+        "# Run the tests before you commit\n\nThe build broke.",
+    )
+    shop.append(
+        f"{SHOP}/_feedback/compacted.md",
+        f"\n- Run the tests before committing. [[{ago(40)}-tests]]\n- Give prices in euros.\n",
+    )
+    shop.write(
+        f"{SHOP}/_feedback/{ago(1)}-again.md",
+        "# Committed without running tests\n\nThe build is broken again.",
+    )
+    shop.write(f"{SHOP}/_feedback/{ago(1)}-logo.md", "# The logo is green\n\nNot blue.")
+    assert found(shop, "came-back") == [
+        (
+            ["compacted", f"{ago(1)}-again"],
+            '"Run the tests before committing." came back 1 time after it was compacted.',
+        )
+    ]
+
+
+def test_a_correction_that_came_back_after_it_graduated(shop):
+    notes = []
+    for name in ("shop", "blog", "app"):
+        shop.run("new", "project", name)
+        notes.append(
+            shop.write(
+                f"01-Projects/{name}/_feedback/{ago(9)}-{name}.md",
+                "# Never push to main\n\nOpen a pull request.",
+            )
+        )
+    shop.run("queue", "add", "Never push to main", "--evidence", notes[0], "--evidence", notes[1])
+    shop.run("queue", "approve", "never-push-to-main", terminal=True, stdin="y\n")
+    assert "waits for `amvault queue graduate`" in found(shop, "stale-row")[0][1]
+    shop.run("queue", "graduate")
+    assert found(shop, "came-back") == []
+    shop.run("new", "feedback", "Pushed straight to main", "-p", "app", "--body", "Use a pull request.")
+    assert names(shop, "came-back") == [["never-push-to-main", f"{ago(0)}-pushed-straight-to-main"]]
+    assert shop.run("review").out.startswith("Corrections that came back")
+
+
+def test_decisions_on_one_subject(shop):
+    for title in (
+        "Use Postgres as the database",
+        "Ship on Fridays",
+        "Use SQLite as the database",
+        "Write the docs in English",
+    ):
+        shop.run("new", "decision", title, "-p", "shop")
+    assert found(shop, "conflict") == [
+        (
+            ["shop-decisions"],
+            f'"{ago(0)} Use Postgres as the database" and "{ago(0)} Use SQLite as the database"',
+        )
+    ]
+    shop.run(
+        "new",
+        "decision",
+        "Use SQLite as the database",
+        "-p",
+        "shop",
+        "--supersedes",
+        "Use Postgres as the database",
+    )
+    assert found(shop, "conflict") == []
+
+
+def test_duplicates(shop):
+    text = "The staging server restarts every night at three, so long imports must run in the afternoon."
+    for name, body in {
+        "a": text,
+        "b": f"{text}\r\n",
+        "c": text.replace("three", "four"),
+        "d": "The till sticks.",
+    }.items():
+        shop.write(f"{SHOP}/_memory/{name}.md", f"---\nagent: {name}\n---\n# Staging\n\n{body}")
+    shop.write(f"{SHOP}/_memory/e.md", f'---\nsuperseded_by: "[[a]]"\n---\n{text}')
+    assert names(shop, "duplicate") == [["a", "b"], ["a", "c"]]
+
+
+def test_age(shop):
+    for name, properties in {
+        "due": f"created: {ago(400)}\nreview_by: {ago(1)}",
+        "not-due": f"created: {ago(400)}\nreview_by: {ago(-1)}",
+        "old": f"created: {ago(200)}",
+        "updated": f"created: {ago(200)}\nupdated: {ago(5)}",
+        "edited": f"created: {ago(200)}",
+        "bad-date": "review_by: 2020-13-45",
+    }.items():
+        shop.write(f"{SHOP}/_memory/{name}.md", f"---\n{properties}\n---\n")
+    shop.commit()
+    shop.append(f"{SHOP}/_memory/edited.md", "More.")
+    shop.commit()
+    assert (names(shop, "review-due"), names(shop, "untouched")) == ([["due"]], [["old"]])
+
+
+def test_a_row_without_new_evidence(shop):
+    shop.run("new", "project", "blog")
+    for name in ("shop", "blog"):
+        shop.write(f"01-Projects/{name}/_feedback/{ago(70)}-{name}.md", "Be brief.")
+    shop.run("queue", "add", "Be brief", "--evidence", f"{ago(70)}-shop", "--evidence", f"{ago(70)}-blog")
+    assert f"be-brief has had no new evidence since {ago(70)}" in found(shop, "stale-row")[0][1]
+
+
+def test_mentions_and_orphans(shop):
+    shop.write(f"{SHOP}/_memory/release.md", "# Release checklist\n\nFirst look at the staging server.")
+    shop.write(f"{SHOP}/_memory/staging-server.md", "It is used by the Release Checklist.")
+    shop.write(
+        f"{SHOP}/_memory/linked.md", "The staging server: [[staging-server]]. Not `release checklist`."
+    )
+    shop.write("02-Sources/on-a-map.md", "A clip.")
+    shop.write("03-Maps/map.canvas", '{"nodes": [{"type": "file", "file": "02-Sources/on-a-map.md"}]}')
+    assert found(shop, "unlinked-mention") == [
+        (["release", "staging-server"], "release and staging-server mention each other.")
+    ]
+    assert names(shop, "orphan") == [["release"]]
+
+
+def test_files_that_the_repository_no_longer_has(shop, tmp_path):
+    repo = Folder(tmp_path / "code" / "store")
+    for path in ("src/cart.py", "src/old.py", "setup.cfg", "web/lib/util.js"):
+        repo.write(path, path)
+    repo.write(".gitignore", "dist/\n")
+    repo.git("init", "--quiet")
+    repo.commit()
+    repo.git("rm", "--quiet", "src/old.py", "setup.cfg")
+    repo.commit()
+    shop.run("new", "project", "shop", "--repo", repo)
+    shop.write(
+        f"{SHOP}/_memory/code.md",
+        "See src/cart.py, src/old.py:12, `setup.cfg`, `lib/util.js` and `api/never.go`. Not Node.js/Next.js, `dist/app.js`, "
+        "https://example.com/a/b.html, example.com/c.html, `~/x/y.txt`, `src/*.py`, `json.loads` or shop-overview.md.",
+    )
+    assert found(shop, "missing-file") == [
+        (["code"], "It names src/old.py, setup.cfg, api/never.go, which the repository no longer has.")
+    ]
+    repo.root.rename(tmp_path / "elsewhere")
+    assert "not looked up for shop" in shop.run("review").err
+
+
+def test_the_report_is_short_and_shows_no_secret(shop):
+    for number in range(50):
+        shop.write(f"02-Sources/clip-{number}.md", f"Word{number}")
+    shop.append(f"{SHOP}/_memory/shop-decisions.md", f"\n## Deploy with {fake_key()}\n" * 2)
+    text = shop.run("review").out
+    assert len(text.splitlines()) < 15
+    assert "(50)" in text
+    assert "Deploy with [redacted]" in text

@@ -1,0 +1,32 @@
+"""The privacy gate. It stands before the model, and again before the write."""
+
+from pathlib import Path
+
+from amvault.agents.chats import is_excluded
+from amvault.core.projects import Project
+from amvault.core.secrets import REDACTED, redact
+from amvault.core.text import one_line
+from amvault.core.vault import Vault
+from amvault.core.words import unaccented
+
+
+class Gate:
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.terms = [_plain(term) for term in vault.settings["distill"]["deny"] if term.strip()]
+
+    def admits_project(self, project: Project, cwd: Path) -> bool:
+        return not is_excluded(self.vault, cwd, project.name) and not self.denies(
+            f"{project.name} {project.title}"
+        )
+
+    def denies(self, text: str) -> bool:
+        plain = _plain(text) if self.terms else ""
+        return any(term in plain for term in self.terms)
+
+    def admits_lesson(self, text: str) -> bool:
+        return REDACTED not in redact(text) and not self.denies(text)
+
+
+def _plain(text: str) -> str:
+    return one_line(unaccented(text).replace("\\", "").replace("-", " ").replace("_", " "))

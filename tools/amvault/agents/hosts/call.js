@@ -1,0 +1,33 @@
+// Made by `amvault connect`, which overwrites it. `amvault disconnect` removes it.
+import { execFile } from "node:child_process";
+
+const COMMANDS = __COMMANDS__;
+const WRITING_TOOLS = /^(write|edit|multiedit|patch|apply_patch|bash)$/;
+
+// Any failure is an empty answer, so that a broken vault never blocks other work.
+function call(event, payload) {
+  return new Promise((resolve) => {
+    const [program, ...words] = COMMANDS[event];
+    const child = execFile(program, words, { timeout: 20000 }, (_error, output) => {
+      try {
+        const answer = JSON.parse(output);
+        resolve(answer.hookSpecificOutput ?? answer);
+      } catch {
+        resolve({});
+      }
+    });
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(JSON.stringify(payload));
+  }).catch(() => ({}));
+}
+
+async function objection(cwd, tool_name, tool_input) {
+  if (WRITING_TOOLS.test(tool_name)) {
+    return (await call("tool", { cwd, tool_name, tool_input })).permissionDecisionReason;
+  }
+}
+
+function textOf(parts) {
+  const texts = (Array.isArray(parts) ? parts : []).filter((part) => part.type === "text" && !part.synthetic);
+  return texts.map((part) => part.text).join("\n");
+}

@@ -1,0 +1,27 @@
+"""OpenCode."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from amvault.agents.config_file import Entry
+from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring, configured
+
+TITLE = "OpenCode"
+
+
+def folder() -> Path:
+    return configured("XDG_CONFIG_HOME", "~/.config") / "opencode"
+
+
+def entries(wiring: Wiring) -> Iterator[Entry]:
+    config = next(filter(Path.exists, [folder() / "opencode.jsonc"]), folder() / "opencode.json")
+    yield wiring.plugin(folder() / "plugins/amvault.js")
+    yield Entry(
+        ACCESS, str(config), ("permission", "external_directory", f"{wiring.root}/**"), "allow", optional=True
+    )
+    if wiring.may_deny:
+        # OpenCode matches a relative path here, so an absolute pattern would silently match nothing.
+        pattern = f"*{wiring.vault.root.name}/{wiring.vault.folders['rules']}/*"
+        yield Entry(DENY, str(config), ("permission", "edit", pattern), "deny", optional=True)
+    yield from wiring.mcp(config, "mcp", type="local", command=wiring.server)
+    yield from wiring.skills()

@@ -1,0 +1,30 @@
+export default function (pi) {
+  let informed = false;
+  let answer = "";
+  const about = (context) => ({ session_id: context.sessionManager.getSessionId(), cwd: context.cwd });
+  const hidden = (content) => ({ customType: "amvault", content, display: false });
+
+  for (const event of ["session_start", "session_compact"]) {
+    pi.on(event, () => {
+      informed = false;
+    });
+  }
+  pi.on("before_agent_start", async (event, context) => {
+    const { additionalContext } = informed ? {} : await call("start", about(context));
+    informed = true;
+    await call("prompt", { ...about(context), prompt: event.prompt });
+    if (additionalContext) return { message: hidden(additionalContext) };
+  });
+  pi.on("tool_call", async (event, context) => {
+    const reason = await objection(context.cwd, event.toolName, event.input);
+    if (reason) return { block: true, reason };
+  });
+  pi.on("agent_end", (event) => {
+    answer = textOf(event.messages.at(-1)?.content);
+  });
+  pi.on("agent_before_settle", async (event, context) => {
+    const { reason } = await call("stop", { ...about(context), last_assistant_message: answer });
+    answer = "";
+    if (reason) return { entries: [...event.entries, { type: "custom_message", ...hidden(reason) }], continue: true };
+  });
+}

@@ -1,0 +1,108 @@
+"""The parts from which each host's entries are put together."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from amvault.agents.config_file import Entry
+from amvault.core import files
+from amvault.core.frontmatter import quoted
+from amvault.core.names import slug
+from amvault.core.vault import Vault, stem
+from amvault.memory.masked import masked_note
+
+SECONDS = 20
+PURPOSES = {
+    "start": "memory on start",
+    "compact": "memory on start",
+    "tool": "guard",
+    "prompt": "nudge to save",
+    "stop": "nudge to save",
+    "reply": "nudge to save",
+}
+ACCESS, DENY = "write access to the vault", "deny rule for the rules folder"
+
+
+def configured(variable: str, default: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+
+
+class Wiring:
+    def __init__(self, vault: Vault, host: str, *, log_chats: bool) -> None:
+        self.vault, self.host, self.log_chats = vault, host, log_chats
+        self.root = vault.root.as_posix()
+        self.rules = f"{self.root}/{vault.folders['rules']}"
+        self.has_mcp = find_spec("mcp") is not None
+        # -P keeps a code repository's own files from shadowing ours.
+        self.program = [Path(sys.executable).as_posix(), "-P", "-m", "amvault"]
+        self.server = [*self.program, "mcp", "--agent", host, "--vault", self.root]
+
+    @property
+    def may_deny(self) -> bool:
+        """A host's own rule knows no exceptions, so it is left out where vault.toml makes one."""
+        folder = self.vault.folders["rules"]
+        named = [each.removeprefix("./") for each in self.vault.settings["guard"]["unprotect"]]
+        inside = [folder, *files.list_files(self.vault.root, folder).files]
+        return all(map(self.vault.is_protected, inside)) and not any(
+            each.startswith(f"{folder}/") for each in named
+        )
+
+    def arguments(self, event: str) -> list[str]:
+        logs = ["--log-chats"] * (self.log_chats and event not in ("start", "tool", "compact"))
+        return [*self.program, "hook", event, "--host", self.host, "--vault", self.root, *logs]
+
+    def command(self, event: str, *, powershell: bool = False) -> str:
+        if os.name != "nt":
+            # Should Python be gone, some hosts would take the failure for a refusal of every tool.
+            return shlex.join(self.arguments(event)) + " || true" * (self.host != "cursor")
+        if powershell:
+            words = (
+                word if word.strip("-").isalpha() else "'" + word.replace("'", "''") + "'"
+                for word in self.arguments(event)
+            )
+            return f"& {' '.join(words)}"
+        return subprocess.list2cmdline(self.arguments(event))
+
+    def purpose(self, event: str) -> str:
+        return "chat log" if self.log_chats and event in ("prompt", "reply") else PURPOSES[event]
+
+    def hooks(
+        self, file: Path, events: dict[str, str], matcher: str, timeout: int = SECONDS
+    ) -> Iterator[Entry]:
+        """In the shape that Claude Code, Codex and Gemini CLI share."""
+        for event, name in events.items():
+            command = self.command(event, powershell=self.host == "gemini")
+            group: dict[str, Any] = {"matcher": matcher} if event == "tool" else {}
+            group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
+            yield Entry(self.purpose(event), str(file), ("hooks", name), group, listed=True)
+
+    def mcp(self, file: Path, section: str = "mcpServers", **extra: Any) -> Iterator[Entry]:
+        if self.has_mcp:
+            launch = {} if "command" in extra else {"command": self.server[0], "args": self.server[1:]}
+            yield Entry("MCP server", str(file), (section, "amvault"), launch | extra)
+
+    def plugin(self, file: Path) -> Entry:
+        commands = {event: self.arguments(event) for event in ("start", "prompt", "tool", "stop")}
+        source = "\n".join(
+            Path(__file__).with_name(name).read_text("utf-8") for name in ("call.js", f"{self.host}.js")
+        )
+        what = ", ".join(dict.fromkeys(map(self.purpose, commands)))
+        return Entry(what, str(file), (), source.replace("__COMMANDS__", json.dumps(commands)))
+
+    def skills(self, folder: Path | None = None) -> Iterator[Entry]:
+        for path in files.list_notes(self.vault.root, self.vault.folders["prompts"]):
+            note, name = masked_note(self.vault, path), f"amvault-{slug(stem(path))}"[:64]
+            if (description := note.text("description")) and name.isascii():
+                text = (
+                    f"---\nname: {name}\ndescription: {quoted(description[:1000])}\n---\n{note.body}\n\n"
+                    f"The memory vault is at {self.root}. `amvault connect` makes this skill from its {path}.\n"
+                )
+                yield Entry(
+                    "skills", str((folder or Path.home() / ".agents/skills") / name / "SKILL.md"), (), text
+                )

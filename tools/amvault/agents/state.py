@@ -1,0 +1,40 @@
+"""The user's own folder for what belongs to this machine and never to the vault."""
+
+import os
+from pathlib import Path
+
+
+def folder(name: str) -> Path:
+    """It may not exist yet."""
+    from platformdirs import user_state_path
+
+    return user_state_path("amvault") / name
+
+
+def private(path: Path) -> Path:
+    """Make the folder, open to its owner alone and ignored by git, as a home may be a repository."""
+    for each in (path.parent, path):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (path.parent / ".gitignore").exists():
+        (path.parent / ".gitignore").write_text("*\n", "utf-8")
+    return path
+
+
+def append_line(path: Path, line: str) -> None:
+    """One write, so that two hooks at once cannot mix their lines. A torn line stays a line of its own."""
+    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+    private(path.parent)
+    with open(os.open(path, flags, 0o600), "r+b", buffering=0) as file:
+        torn = file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
+        file.write(b"\n" * torn + line.encode(errors="replace") + b"\n")
+
+
+def forget_older(path: Path, days: int) -> None:
+    import time
+    from contextlib import suppress
+
+    limit = time.time() - days * 86400
+    with suppress(OSError), os.scandir(path) as entries:
+        for entry in entries:
+            if entry.is_file() and entry.stat().st_mtime < limit:
+                os.unlink(entry)

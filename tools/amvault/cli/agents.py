@@ -1,0 +1,143 @@
+"""connect, disconnect, doctor and mcp."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from amvault.agents import connect as connections
+from amvault.agents.connect import Plan
+from amvault.agents.hosts import HOSTS
+from amvault.cli.common import coloured, confirm, handles, show, show_json, tell, vault_of
+from amvault.core.errors import Refused, VaultError, did_you_mean
+from amvault.core.vault import is_vault
+
+INSTALL_MCP = 'In the vault\'s folder, run: uv tool install --reinstall ".[mcp]"'
+
+
+def connect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "hosts", metavar="HOST", nargs="*", help=f"{', '.join(HOSTS)} (default: all that are found)"
+    )
+    parser.add_argument(
+        "--log-chats", action=argparse.BooleanOptionalAction, help="keep chat logs, or stop keeping them"
+    )
+    handles(parser, _connect, "--json", "--dry-run", "--yes")
+
+
+def _named(options: argparse.Namespace) -> list[str]:
+    for host in options.hosts:
+        if host not in HOSTS:
+            raise VaultError(f"There is no host {host}. {did_you_mean(host, HOSTS)}")
+    return list(dict.fromkeys(options.hosts))
+
+
+def _connect(options: argparse.Namespace) -> int:
+    vault = vault_of(options)
+    if not is_vault(vault.root):
+        raise VaultError(f"{vault.root} is no memory vault yet. Make it one with `amvault init`.")
+    if not (hosts := _named(options) or connections.installed()):
+        raise VaultError(f"No agent was found. Install one, or name it: amvault connect {'|'.join(HOSTS)}")
+    code, plans = _carry_out(hosts, lambda host: Plan(host, vault, log_chats=options.log_chats), options)
+    if options.dry_run or not plans:
+        return code
+    connections.set_default(vault)
+    if not find_spec("mcp"):
+        tell(f"The MCP server is not installed, so it is left out. {INSTALL_MCP}, and connect again.")
+    if Path(sys.executable).is_relative_to(vault.root):
+        tell("The toolkit runs from inside the vault. Disconnect before you move or delete that.")
+    for plan in plans:
+        for entry in plan.skipped:
+            tell(f"Your own setting in {entry.file} stays, so this is left out: {entry.what}.")
+        if plan.changes and (advice := getattr(HOSTS[plan.host], "AFTERWARDS", None)):
+            tell(advice)
+    if any(plan.changes for plan in plans):
+        tell("Connected. Restart your agents; `amvault doctor` tries each link.")
+    return code
+
+
+def disconnect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("hosts", metavar="HOST", nargs="*", help="default: all")
+    handles(parser, _disconnect, "--json", "--dry-run", "--yes")
+
+
+def _disconnect(options: argparse.Namespace) -> int:
+    vault = None
+    with suppress(VaultError):
+        vault = vault_of(options)
+    hosts = _named(options) or list(connections.load()) or connections.installed()
+    return _carry_out(hosts, lambda host: Plan(host, vault, disconnect=True), options)[0]
+
+
+def _carry_out(
+    hosts: list[str], plan_for: Callable[[str], Plan], options: argparse.Namespace
+) -> tuple[int, list[Plan]]:
+    """A host whose settings are refused is left whole, and the others go ahead."""
+    plans, refused = [], {}
+    for host in hosts:
+        try:
+            plans.append(plan_for(host))
+        except Refused as refusal:
+            refused[host] = str(refusal)
+    if not options.json:
+        show("\n".join(map(_described, plans)) or "Nothing to change.")
+    for host, cause in refused.items():
+        tell(f"{HOSTS[host].TITLE}: {cause}")
+    if options.dry_run:
+        tell("This was a dry run: nothing was changed.")
+    else:
+        if any(plan.changes for plan in plans):
+            confirm("Make these changes? Each file is backed up beside itself.", options)
+        for plan in plans:
+            # Planned anew, since the host may have saved its settings while we asked.
+            plan_for(plan.host).carry_out()
+    if options.json:
+        show_json(hosts={plan.host: plan.changes for plan in plans}, refused=refused, dry_run=options.dry_run)
+    return int(bool(refused)), plans
+
+
+def _described(plan: Plan) -> str:
+    lines: dict[str, list[str]] = {}
+    for path, changes in plan.changes.items():
+        place = Path(path).parent.parent / "amvault-*" if path.endswith("SKILL.md") else Path(path)
+        lines[f"~/{place.relative_to(Path.home())}" if place.is_relative_to(Path.home()) else str(place)] = (
+            changes
+        )
+    listed = "".join(
+        f"\n  {place}" + "".join(f"\n    {each}" for each in changes) for place, changes in lines.items()
+    )
+    return f"{HOSTS[plan.host].TITLE}:{listed or ' nothing to change.'}"
+
+
+def doctor(parser: argparse.ArgumentParser) -> None:
+    handles(parser, _doctor, "--json")
+
+
+def _doctor(options: argparse.Namespace) -> int:
+    from amvault.agents.doctor import examine
+
+    checks = []
+    for check in examine(getattr(options, "vault", None)):
+        checks.append(check)
+        if not options.json:
+            style = {"failed": "error", "note": "warning"}.get(check.result, "bold")
+            print(coloured(f"{check.result:<7}", style), end="")
+            show(f"{check.subject}: {check.what}" + f"\n       Fix: {check.fix}" * bool(check.fix))
+    if options.json:
+        show_json(checks=[check._asdict() for check in checks])
+    return int(any(check.result == "failed" for check in checks))
+
+
+def mcp(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--agent", metavar="NAME", help="the name that its notes and commits carry")
+    handles(parser, _mcp)
+
+
+def _mcp(options: argparse.Namespace) -> None:
+    if not find_spec("mcp"):
+        raise VaultError(f"The MCP server needs the extra amvault[mcp]. {INSTALL_MCP}")
+    from amvault.agents.mcp import serve
+
+    serve(getattr(options, "vault", None), options.agent)

@@ -1,0 +1,43 @@
+"""Where each code repository lies on this machine. The vault itself holds no such path."""
+
+from pathlib import Path
+
+from amvault.core import files
+from amvault.core.projects import Project, find_project
+from amvault.core.repository import checkout_of, identities, repository_id
+from amvault.core.vault import Vault
+
+FILE = "checkouts"
+KEEP = 200
+
+
+def _known(vault: Vault) -> list[str]:
+    return files.load_cache((folder := vault.cache()) and folder / FILE, "1") or []
+
+
+def remember(vault: Vault, folder: Path) -> None:
+    place, known = str(checkout_of(folder := folder.resolve()) or folder), _known(vault)
+    if place not in known and vault.relative(place) is None:
+        files.save_cache((cache := vault.cache()) and cache / FILE, "1", [*known[-KEEP:], place])
+
+
+def by_project(vault: Vault, projects: list[Project]) -> dict[str, list[Path]]:
+    """Those that were seen in use, the working folder's, and those that lie beside the vault."""
+    names = {repo.rpartition("/")[2] for project in projects for repo in project.overview.items("repos")}
+    places = [
+        *map(Path, _known(vault)),
+        checkout_of(Path.cwd()),
+        *(vault.root.parent / name for name in sorted(names) if name.strip(".")),
+    ]
+    found: dict[str, list[Path]] = {}
+    for place in dict.fromkeys(filter(None, places)):
+        if place.is_dir() and vault.relative(place) is None and (project := find_project(vault, None, place)):
+            found.setdefault(project.name, []).append(place)
+            remember(vault, place)
+    return found
+
+
+def has_all(project: Project, places: list[Path]) -> bool:
+    """A file that is missing here might otherwise be in a repository that is not on this machine."""
+    present = {repository_id(name) for place in places for names in identities(place) for name in names}
+    return bool(places) and all(repository_id(repo) in present for repo in project.overview.items("repos"))

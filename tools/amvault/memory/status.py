@@ -1,0 +1,96 @@
+"""The state of the vault, for the human."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from amvault.core import files, git
+from amvault.core.projects import Project, is_archived, is_raw_feedback, list_projects
+from amvault.core.secrets import redact
+from amvault.core.text import printable
+from amvault.core.vault import Vault
+from amvault.memory import context, journal, queue
+from amvault.memory.change import Change
+from amvault.memory.masked import masked_note
+
+COMPACT_AT = 10
+LATELY = timedelta(days=14)
+MAX_OPENED = 500
+
+
+def status(vault: Vault) -> dict[str, Any]:
+    """As `--json` gives it."""
+    rows = queue.load(Change(vault, "", dry_run=True)).rows
+    start = context.build(vault, None)
+    return {
+        "projects": [_project(project) for project in list_projects(vault)],
+        "recent": _recent(vault),
+        "waiting": [
+            {
+                "id": redact(row.id) if redact(row.rule) == row.rule else "",
+                "rule": redact(printable(row.rule)),
+                "status": row.status,
+            }
+            for row in rows
+            if row.status in ("watching", "approved")
+        ],
+        "proposals": list(files.list_notes(vault.root, vault.proposals)),
+        "context": {
+            "budget": vault.settings["budgets"]["context"],
+            "bytes": start.full_size,
+            "rules_left_out": start.rules_left_out,
+        },
+        "uncommitted_rules": _uncommitted_rules(vault),
+    }
+
+
+def _project(project: Project) -> dict[str, Any]:
+    notes = files.list_notes(project.vault.root, project.folder)
+    raw = sum(is_raw_feedback(project.vault, path) for path in notes)
+    return {
+        "name": printable(project.name),
+        "notes": len(notes),
+        "raw_feedback": raw,
+        "compaction_due": raw >= COMPACT_AT,
+        "context_bytes": context.build(project.vault, project).full_size,
+    }
+
+
+def _recent(vault: Vault) -> list[dict[str, Any]]:
+    """The journal knows the toolkit's changes on this machine. Other notes tell their agent themselves."""
+    since, covered = date.today() - LATELY, set()
+    found: list[dict[str, Any]] = []
+    for entry in journal.entries(vault):
+        if entry.time < str(since):
+            break
+        covered |= set(entry.paths)
+        found.append({"agent": entry.agent, "date": entry.time[:10], "what": entry.summary, "id": entry.id})
+    listed = {
+        path: stamp
+        for role in ("projects", "sources")
+        for path, stamp in files.list_notes(vault.root, vault.folders[role]).items()
+        if path not in covered and not is_archived(vault, path)
+    }
+    for path in sorted(listed, key=listed.__getitem__, reverse=True)[:MAX_OPENED]:
+        note = masked_note(vault, path)
+        if note.text("agent") and note.touched and since <= note.touched <= date.today():
+            found.append(
+                {
+                    "agent": note.text("agent"),
+                    "date": str(note.touched),
+                    "what": redact(note.title),
+                    "id": None,
+                }
+            )
+    return sorted(found, key=lambda each: str(each["date"]), reverse=True)
+
+
+def _uncommitted_rules(vault: Vault) -> list[str] | None:
+    """None without git."""
+    if not git.in_repository(vault.root):
+        return None
+    listing = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    changed = git.ask_git(
+        vault.root, "--literal-pathspecs", *listing, "--", vault.folders["rules"], "AGENTS.md"
+    )
+    prefix = git.ask_git(vault.root, "rev-parse", "--show-prefix")
+    return [redact(printable(field[3:].removeprefix(prefix))) for field in git.fields(changed)]

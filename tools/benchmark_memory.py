@@ -1,0 +1,157 @@
+"""Times the commands beyond vault-check, each as a whole process.
+
+    python tools/benchmark_memory.py [VAULT]
+
+It makes a vault of 50 projects and 10,000 notes, and 1,000 chats of 200 messages, from seeded random
+words. With VAULT it also indexes, writes to and moves notes in a copy of that. A time is the median
+wall time. Exits 1 if a target is missed.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import accumulate
+from pathlib import Path
+from statistics import median
+
+from amvault.agents import chats
+from amvault.core.vault import Vault
+from amvault.memory.review.shelf import Shelf
+
+PROJECTS, NOTES, CHATS, MESSAGES, ROUNDS = 50, 10_000, 1000, 200, 7
+
+Row = tuple[str, float, float]  # what, seconds, target
+
+chance = random.Random(1)
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+WORDS = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))) for _ in range(20_000)]
+ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+def prose(length: int) -> str:
+    return " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=length))
+
+
+def run(folder: Path, *arguments: str | Path, stdin: str = "") -> float:
+    start = time.perf_counter()
+    command = [sys.executable, "-P", "-m", "amvault", *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
+    if done.returncode or "hook failed" in done.stderr:
+        sys.exit(f"amvault {arguments[0]} failed: {done.stderr}")
+    return time.perf_counter() - start
+
+
+def timed(folder: Path, *arguments: str | Path, stdin: str = "") -> float:
+    """`{}` in an argument becomes the round's number."""
+    rounds = ([str(each).replace("{}", str(number)) for each in arguments] for number in range(ROUNDS))
+    return median(run(folder, *each, stdin=stdin) for each in rounds)
+
+
+def into_git(folder: Path) -> None:
+    for command in (["init"], ["config", "gc.auto", "0"], ["add", "--all"], ["commit", "--message=Start"]):
+        subprocess.run(["git", *command], cwd=folder, capture_output=True, check=True)
+
+
+def fill(vault: Path) -> None:
+    for number in range(PROJECTS):
+        run(vault, "new", "project", f"project-{number}")
+    for number in range(NOTES):
+        day, project = date.today() - timedelta(days=chance.randrange(365)), f"project-{number % PROJECTS}"
+        place = f"_feedback/{day}-" if chance.random() < 0.3 else "_memory/"
+        head = f"---\nsummary: {prose(10)}\ncreated: {day}\n---\n# {prose(4)}\n\n"
+        body = "\n\n".join(prose(50) for _ in range(3)) + f" [[{project}-overview]]\n"
+        (vault / f"01-Projects/{project}/{place}note-{number}.md").write_text(head + body)
+    chats.folder().mkdir(parents=True)
+    for number in range(CHATS):
+        messages = (
+            chats.Message(f"chat-{number}", "2026-01-01", "claude", "", None, "user", prose(60))
+            for _ in range(MESSAGES)
+        )
+        lines = (json.dumps({"version": chats.VERSION, **each._asdict()}) + "\n" for each in messages)
+        (chats.folder() / f"chat-{number}.jsonl").write_text("".join(lines))
+
+
+def generated(scratch: Path) -> Iterator[Row]:
+    vault, repo = scratch / "generated", scratch / "project-7"
+    run(scratch, "init", vault)
+    fill(vault)
+    repo.mkdir()
+    (repo / "main.py").touch()
+    into_git(repo)
+    session = {"cwd": str(repo), "session_id": "benchmark"}
+    yield "Start hook", timed(repo, "hook", "start", "--vault", vault, stdin=json.dumps(session)), 0.25
+    for what, path in (
+        ("a file of the code", "main.py"),
+        ("a note", vault / "a.md"),
+        ("a rule", vault / "AGENTS.md"),
+    ):
+        call = session | {"tool_name": "Write", "tool_input": {"file_path": str(path), "content": prose(200)}}
+        yield f"Guard, on {what}", timed(repo, "hook", "tool", "--vault", vault, stdin=json.dumps(call)), 0.1
+    question = " ".join(WORDS[rank] for rank in (20, 100, 500, 3000))
+    run(vault, "search", question)
+    yield "`search`, in a project", timed(repo, "search", question, "--vault", vault), 0.3
+    yield "`search --all`", timed(vault, "search", question, "--all"), 0.3
+    yield "`review`", run(vault, "review"), 15
+    yield (
+        "`chats find`, through every chat",
+        timed(vault, "chats", "find", WORDS[300], WORDS[400], "-n", "9999"),
+        2,
+    )
+
+
+def real(scratch: Path, source: Path) -> Iterator[Row]:
+    vault = shutil.copytree(
+        source, scratch / "real", symlinks=True, ignore=shutil.ignore_patterns(".git", ".amvault")
+    )
+    linked = Counter(
+        path for targets in Shelf(Vault(vault)).links.values() for path in targets if path.endswith(".md")
+    )
+    run(vault, "init")
+    into_git(vault)
+    yield "First `search` of VAULT", run(vault, "search", "plugin", "--all"), 3
+    notes = [f"01-Projects/{name}/_memory/{name}-overview.md" for name in ("p0", "p1")]
+    yield "`new project` in VAULT", timed(vault, "new", "project", "p{}"), 0.5
+    yield "`new feedback` in VAULT", timed(vault, "new", "feedback", "Lesson {}", "-p", "p{}"), 0.5
+    yield (
+        "`queue add` in VAULT",
+        timed(vault, "queue", "add", "Rule {}", "--evidence", notes[0], "--evidence", notes[1]),
+        0.5,
+    )
+    moves = [
+        run(vault, "move", path, f"moved-{number}") for number, (path, _) in enumerate(linked.most_common(10))
+    ]
+    yield "Slowest `move` of VAULT's ten most linked notes", max(moves, default=0), 5
+
+
+def main(*vaults: str) -> int:
+    if not all(map(os.path.isdir, vaults)):
+        sys.exit(__doc__)
+    missed = False
+    with tempfile.TemporaryDirectory() as name:
+        for variable in [
+            each for each in os.environ if each.startswith(("XDG_", "AMVAULT_", "PYTHONDONTWRITE"))
+        ]:
+            del os.environ[variable]
+        os.environ["HOME"] = name
+        Path(name, ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
+        print("| Run | Seconds | Target | Holds |\n|---|---|---|---|")
+        for rows in (generated(Path(name)), *(real(Path(name), Path(each)) for each in vaults[:1])):
+            for what, seconds, target in rows:
+                print(
+                    f"| {what} | {seconds:.2f} | {target} s | {'yes' if seconds < target else 'no'} |",
+                    flush=True,
+                )
+                missed |= seconds >= target
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -24,7 +24,7 @@ def main() -> int:
             if "--check" not in sys.argv:
                 file.write_text(text, "utf-8", newline="\n")
 
-    settle("docs/commands.md", reference())
+    settle("docs/command-reference.md", reference())
     template = shipped.collect(ROOT, shipped.TEMPLATE)
     settle("tools/amvault/template.json", json.dumps(template, indent=1, ensure_ascii=False) + "\n")
     everything = shipped.collect(ROOT, shipped.TEMPLATE + shipped.TOOLKIT)

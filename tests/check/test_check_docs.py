@@ -95,7 +95,7 @@ def test_the_recipe_lets_a_plugin_keep_its_key(folder):
 
 
 def test_the_manual_lists_every_rule_and_the_size_limit():
-    page = shipped.installed()["docs/checks.md"]
+    page = shipped.installed()["docs/checking-a-vault.md"]
     listed = re.findall(r"^\| `([a-z-]+)` \| (error|warning) \|", page, re.MULTILINE)
     assert listed == [(rule, load(rule).SEVERITY) for rule in RULES]
     assert f"over {SIZE_LIMIT // 10**6} MB" in page
@@ -105,7 +105,11 @@ def test_the_manuals_ways_to_quiet_a_finding_work(folder):
     heading = "Adopting it in a grown vault"
     fill(folder, dict.fromkeys(["Archive/a.md", "Daily/b.md", "c.md"], "[[Gone]]"))
     fill(
-        folder, {"vault.toml": block("checks", heading, "toml"), "d.md": block("checks", heading, "markdown")}
+        folder,
+        {
+            "vault.toml": block("checking-a-vault", heading, "toml"),
+            "d.md": block("checks", heading, "markdown"),
+        },
     )
     assert places(folder) == [("broken-link", "c.md", 1, 1)]
     folder.run("check")

@@ -1,16 +1,12 @@
 """The command line. Only the chosen command's module is imported, since hooks run on every tool call."""
 
-import argparse
 import gc
 import io
 import os
 import sys
-from collections.abc import Callable
-from importlib import import_module
-from typing import NoReturn
 
 from amvault import __version__
-from amvault.core.errors import VaultError
+from amvault.core.errors import VaultError, did_you_mean
 
 # Level, then command: (module, what it does). The module's function of the same name adds the arguments.
 LEVELS = {
@@ -45,17 +41,7 @@ LEVELS = {
         "run": ("upkeep", "list or run the vault's own commands"),
     },
 }
-COMMANDS = {"hook": ("hook", "answer a hook of git or of an agent")} | {
-    name: entry for level in LEVELS.values() for name, entry in level.items()
-}
-
-Handler = Callable[[argparse.Namespace], int | None]
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        """argparse repeats what was typed, and that may be a secret."""
-        raise VaultError(f"{message}. See `{self.prog} --help`.")
+COMMANDS = {name: entry for level in LEVELS.values() for name, entry in level.items()}
 
 
 def overview() -> str:
@@ -69,14 +55,6 @@ def overview() -> str:
     return "\n".join(
         [*lines, "", "Each level works without the later ones. `amvault COMMAND --help` tells more."]
     )
-
-
-def parser_for(command: str, program: str | None = None) -> argparse.ArgumentParser:
-    module, summary = COMMANDS[command]
-    description = f"{summary[0].upper()}{summary[1:]}."
-    parser = Parser(prog=program or f"amvault {command}", description=description, allow_abbrev=False)
-    getattr(import_module(f"amvault.cli.{module}"), "import_" if command == "import" else command)(parser)
-    return parser
 
 
 def main(arguments: list[str] | None = None, program: str | None = None) -> int:
@@ -119,17 +97,16 @@ def _dispatch(arguments: list[str], program: str | None) -> int:
     if command == "--version" or rest == ["--version"]:
         print(f"amvault {__version__}")
         return 0
-    if command not in COMMANDS:
-        from amvault.core.errors import did_you_mean
+    if command == "hook":
+        from amvault.cli.hook import hook
 
-        raise VaultError(
-            f"There is no command {command}. {did_you_mean(command, COMMANDS.keys() - {'hook'})}"
-        )
-    parser, rest = parser_for(command, program), [*leading, *rest]
-    # A hook's exit code can block an agent, and its entry may come from a later release.
-    options = parser.parse_known_args(rest)[0] if command == "hook" else parser.parse_args(rest)
-    handler: Handler = options.handler
-    return handler(options) or 0
+        return hook(*rest, *leading)
+    if command not in COMMANDS:
+        raise VaultError(f"There is no command {command}. {did_you_mean(command, COMMANDS)}")
+    from amvault.cli.common import parser_for
+
+    options = parser_for(command, program).parse_args([*leading, *rest])
+    return options.handler(options) or 0
 
 
 def _fail(message: str, code: int) -> int:

@@ -5,11 +5,13 @@ import json
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from amvault.cli import Handler
+from amvault.cli import COMMANDS
 from amvault.core.caller import at_terminal
-from amvault.core.errors import Refused
+from amvault.core.errors import Refused, VaultError
 from amvault.core.text import decode, printable
 from amvault.core.vault import Vault, find_vault
 
@@ -24,6 +26,22 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--yes": {"action": "store_true", "help": "do not ask first"},
     "-p --project": {"help": "its title or folder (default: the working folder's project)"},
 }
+
+Handler = Callable[[argparse.Namespace], int | None]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse repeats what was typed, and that may be a secret."""
+        raise VaultError(f"{message}. See `{self.prog} --help`.")
+
+
+def parser_for(command: str, program: str | None = None) -> argparse.ArgumentParser:
+    module, summary = COMMANDS[command]
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = Parser(prog=program or f"amvault {command}", description=description, allow_abbrev=False)
+    getattr(import_module(f"amvault.cli.{module}"), "import_" if command == "import" else command)(parser)
+    return parser
 
 
 def handles(parser: argparse.ArgumentParser, handler: Handler | None, *flags: str) -> argparse.ArgumentParser:

@@ -1,39 +1,41 @@
-"""What git's and the agents' hooks call."""
+"""What git's and the agents' hooks call: `amvault hook EVENT --vault DIR [--host NAME] [--log-chats]`.
 
-import argparse
+It does without argparse, which is slow to load, and whose exit code for an unknown word would block an agent.
+"""
+
 import json
 import sys
+from itertools import pairwise
 
 
-def hook(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("event")
-    parser.add_argument("--vault", required=True)
-    parser.add_argument("--host", default="claude")
-    parser.add_argument("--log-chats", action="store_true")
-    parser.add_argument("--remote", default="")
-    parser.set_defaults(handler=_hook)
-
-
-def _hook(options: argparse.Namespace) -> int:
-    if options.event == "pre-push":
+def hook(event: str = "", *words: str) -> int:
+    given = dict(pairwise(words)) | dict(
+        word.split("=", 1) for word in words if word.startswith("--") and "=" in word
+    )
+    host, vault = given.get("--host", "claude"), given.get("--vault", "")
+    if event == "pre-push":
         from amvault.cli.check import pre_push
 
-        return pre_push(options.vault, options.remote)
+        return pre_push(vault, given.get("--remote", ""))
     from amvault.agents import hooks
 
+    if not vault:
+        print(
+            "`amvault connect` sets this command up for your agents. It is not for use by hand.",
+            file=sys.stderr,
+        )
+        return 0
     answer = None
     try:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
-        answer = hooks.answer(
-            options.host, options.event, options.vault, payload, log_chats=options.log_chats
-        )
+        answer = hooks.answer(host, event, vault, payload, log_chats="--log-chats" in words)
     except (
         Exception
     ) as error:  # Some hosts take a failed hook for a refusal. The message might quote a secret.
         print(
-            f"amvault: the {options.event} hook failed ({type(error).__name__}). Run `amvault doctor`.",
+            f"amvault: the {event} hook failed ({type(error).__name__}). Run `amvault doctor`.",
             file=sys.stderr,
         )
-    if (answer := answer or hooks.silence(options.host, options.event)) is not None:
+    if (answer := answer or hooks.silence(host, event)) is not None:
         print(json.dumps(answer, ensure_ascii=False))
     return 0

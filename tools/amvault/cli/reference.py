@@ -3,7 +3,8 @@
 import argparse
 from collections.abc import Iterator
 
-from amvault.cli import LEVELS, parser_for
+from amvault.cli import LEVELS
+from amvault.cli.common import parser_for
 
 INTRODUCTION = """\
 # Commands

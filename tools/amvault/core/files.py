@@ -90,11 +90,7 @@ def list_notes(root: Path, under: str = "") -> dict[str, Stamp]:
     if under and not Path(os.path.realpath(root / under)).is_relative_to(root):
         return {}
     files = list_files(root, under).files
-    return {
-        path: files[path]
-        for path in sorted(files)
-        if is_note(path) and not is_hidden(path) and files[path][2] <= SIZE_LIMIT
-    }
+    return {path: stamp for path, stamp in sorted(files.items()) if stamp[2] <= SIZE_LIMIT and is_note(path)}
 
 
 def is_settled(stamp: Stamp, listed_at: int) -> bool:

@@ -10,9 +10,11 @@ FIRST_KEY = re.compile(r"[^\s:#][^\s:]*(?: [^\s:]+)?:(?:\s|\Z)")
 EXPRESSION = r"\{\{[^\n]{0,300}?\}\}|<%[^\n]{0,300}?%>"
 # YAML would read `{{date}}` as a mapping, so an expression that begins a value is hidden from it.
 LEADING_EXPRESSION = re.compile(rf"(?:(?<=[ \t])|(?<=[\[,]))(?:(?:{EXPRESSION})[-T:/ ]*?)+")
+QUOTED = r'"[^"\\\n]*"'
 SIMPLE_LINE = re.compile(
     r"(?:(?P<key>[A-Za-z][\w-]{0,99}):|(?P<dash> *-))"
-    r"(?: +(?P<value>\"[^\"\\\n]*\"|\w[^:#\n]*(?:(?::(?=\S)|(?<! )#)[^:#\n]*)*(?<! )))? *\n"
+    rf"(?: +(?P<value>{QUOTED}|\w[^:#\n]*(?:(?::(?=\S)|(?<! )#)[^:#\n]*)*(?<! ))"
+    rf"| +(?P<list>\[(?:{QUOTED}(?:, {QUOTED})*)?\]))? *\n"
 )
 MAX_DEPTH = 100
 
@@ -59,7 +61,13 @@ def read_simple(text: str, at: int, end: int) -> Frontmatter | None:
         if value:
             scalars.append(Scalar(*line.span("value"), '"' if value[0] == '"' else ""))
         content = value[1:-1] if value[:1] == '"' else value
-        if line["key"] and line["key"] not in properties:
+        if line["list"]:
+            if not line["key"] or line["key"] in properties:
+                return None
+            listed = list(re.compile(QUOTED).finditer(text, *line.span("list")))
+            scalars += [Scalar(*item.span(), '"') for item in listed]
+            properties[line["key"]], items = [item[0][1:-1] for item in listed], None
+        elif line["key"] and line["key"] not in properties:
             key, dash, items = line["key"], "", None if value else []
             properties[key] = content
         elif line["dash"] and items is not None and dash in ("", line["dash"]):

@@ -33,7 +33,8 @@ class Vault:
     def read(self, path: str) -> str:
         """A file's text, or nothing if there is no such file."""
         try:
-            return decode((self.root / path).read_bytes()).text
+            with open(os.path.join(self.root, path), "rb", buffering=0) as file:
+                return decode(file.read()).text
         except (FileNotFoundError, NotADirectoryError):
             return ""
 

@@ -7,12 +7,14 @@ import unicodedata
 UNSPACED = (
     "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 )
-WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
+# Compiled on first use: their wide ranges take milliseconds, and most text needs neither.
+UNSPACED_RUN = f"[{UNSPACED}]+"
+WORD = rf"({UNSPACED_RUN})|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?"
 PLAIN_WORD = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
 ACCENT = re.compile("[\u0300-\u036f]")
 STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-SIGNED = re.compile(r"(?<=[A-Za-z])(?:\+\+|(?<![A-Za-z]{2})#(?!\w))")
+PLUSES = re.compile(r"\+\+(?<=[A-Za-z]..)")
+SHARP = re.compile(r"#(?<=[A-Za-z]#)(?<![A-Za-z]{2}#)(?!\w)")
 STOP_WORDS = frozenset(
     """a about after again all also always am an and any are as at be because been being both but by can could
     d did didn do does doesn doing don done each every for from get got had has have having he her here hers him
@@ -28,7 +30,7 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return PLAIN_WORD.findall(text.lower())
     found: list[str] = []
-    for word in WORD.finditer(unaccented(text)):
+    for word in re.finditer(WORD, unaccented(text)):
         run = word[1]
         found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if run else [word[0]]
     return found
@@ -37,10 +39,10 @@ def words(text: str) -> list[str]:
 def searchable(text: str) -> str:
     """`text` so spelled that SQLite's tokenizer finds the same words as `words`, `C++` and `C#` included."""
     if not text.isascii():
-        text = UNSPACED_RUN.sub(_in_pairs, unaccented(text))
-    if "++" in text or "#" in text:
-        text = SIGNED.sub(lambda sign: "sharp" if sign[0] == "#" else "plusplus", text)
-    return text
+        text = re.sub(UNSPACED_RUN, _in_pairs, unaccented(text))
+    if "++" in text:
+        text = PLUSES.sub("plusplus", text)
+    return (SHARP.sub("sharp", text) if "#" in text else text).replace("\0", " ")
 
 
 def _in_pairs(run: re.Match[str]) -> str:

@@ -10,7 +10,6 @@ from amvault.core.markdown.syntax import within
 from amvault.core.note import Note, day_in, escaped, unescaped
 from amvault.core.projects import Project
 from amvault.core.text import fold, one_line, spliced
-from amvault.memory import lessons
 from amvault.memory.change import Change
 
 HEADING = re.compile(r"^## +(?P<day>\d{4}-\d\d-\d\d)?[ :–—-]*(?P<title>.*?)[ \t]*$", re.MULTILINE)
@@ -59,6 +58,8 @@ def read(text: str) -> list[Decision]:
 
 def add(change: Change, project: Project, title: str, body: str, source: str = "") -> tuple[str, str]:
     """Append a decision, unless it is there. Returns the file and the decision's anchor."""
+    from amvault.memory import lessons  # The start hook only reads, and has no time for this.
+
     path = project.file("decisions")
     body = "\n\n".join(filter(None, [_contained(body), source and f"Source: {escaped(source)}"]))
     standing = [each for each in read(change.read(path).text) if not each.superseded]

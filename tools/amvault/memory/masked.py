@@ -18,7 +18,7 @@ def masked_text(text: str) -> str:
 
 
 def open_note(vault: Vault, path: str) -> Note:
-    if os.path.islink(vault.root / path) and not (
+    if os.path.islink(os.path.join(vault.root, path)) and not (
         is_note(real := vault.relative(path) or "") and not is_hidden(real)
     ):
         raise OSError(0, "it is a symlink to no note of the vault")

@@ -7,9 +7,9 @@ from typing import Any
 
 from amvault.core.note import Note
 from amvault.core.projects import Project, has_ending, is_archived
-from amvault.core.text import fold, one_line
+from amvault.core.text import one_line
 from amvault.core.vault import Vault
-from amvault.core.words import STOP_WORDS, UNSPACED, searchable, words
+from amvault.core.words import STOP_WORDS, searchable, words
 from amvault.memory import index
 from amvault.memory.masked import masked_note
 
@@ -23,20 +23,18 @@ def search(
     """The results as `--json` gives them, best first."""
     every = list(dict.fromkeys(searchable(word) if word[-1] in "+#" else word for word in words(query)))
     terms = ([word for word in every if word not in STOP_WORDS] or every)[:MAX_TERMS]
-    scope = _scope(vault, project, everywhere)
+    folders = (
+        [vault.folders["rules"], project.folder, vault.folders["sources"]]
+        if project and not everywhere
+        else []
+    )
+    scope = index.within(folders) if folders or everywhere else ("NOT feedback", [])
 
     def ask(database: sqlite3.Connection) -> list[tuple[str, float, int]]:
         # Only when no whole word is found do the beginnings of words count.
         return _ranked(database, terms, scope, limit) or _ranked(database, terms, scope, limit, prefix=True)
 
-    return [_result(vault, *found, terms) for found in (index.consult(vault, ask) if terms else [])]
-
-
-def _scope(vault: Vault, project: Project | None, everywhere: bool) -> tuple[str, list[str]]:
-    if everywhere or not project:
-        return "1" if everywhere else "NOT feedback", []
-    folders = [vault.folders["rules"], project.folder, vault.folders["sources"]]
-    return " OR ".join(["instr(place, ?) = 1"] * len(folders)), [f"{fold(each)}/" for each in folders]
+    return [_result(vault, *found, terms) for found in (index.consult(vault, folders, ask) if terms else [])]
 
 
 def _ranked(
@@ -49,7 +47,7 @@ def _ranked(
 ) -> list[tuple[str, float, int]]:
     """Path, score and the number of the best passage."""
     # One character of a script without spaces is found as the first of a pair.
-    quoted = [f'"{term}"' + "*" * (prefix or bool(re.fullmatch(f"[{UNSPACED}]", term))) for term in terms]
+    quoted = [f'"{term}"' + "*" * (prefix or (len(term) == 1 and not term.isascii())) for term in terms]
     any_term = " OR ".join(quoted)
     notes = database.execute(
         "SELECT id, path, outdated, -bm25(texts, 4, 2, 1) AS score FROM texts CROSS JOIN notes ON id = texts.rowid "
@@ -105,7 +103,7 @@ def _result(vault: Vault, path: str, score: float, place: int, terms: list[str])
 
 def _snippet(note: Note, place: int, terms: list[str]) -> str:
     pieces = index.passages(note)[: max(place, 1)]
-    shown = re.findall(rf"[{UNSPACED}]{{1,20}} ?|[^\s{UNSPACED}]+ ?", one_line(pieces[-1]))
+    shown = re.findall(r"[!-~]+ ?|\S{1,20} ?", one_line(pieces[-1]))
     beginnings = [term[: max(4, len(term) - 3)] for term in terms]
     hits = [{each for each in beginnings if f" {each}" in f" {' '.join(words(word))}"} for word in shown]
     starts = [at for at, found in enumerate(hits) if found]

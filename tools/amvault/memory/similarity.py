@@ -58,21 +58,18 @@ def stems(text: str) -> set[str]:
     return set(_stemmer().stemWords([word for word in words(text) if word not in STOP_WORDS]))
 
 
-def terms(note: Note, *, by_meaning: bool = True, title_weight: float = TITLE_WEIGHT) -> Vector:
+def terms(note: Note, title_weight: float) -> Vector:
     counts: Vector = {}
     for text, weight in ((note.title, title_weight), (note.prose[:MAX_TEXT] or note.text("summary"), 1.0)):
         for word in words(re.sub(r"%%.*?%%|\d{4}-\d\d-\d\d|https?://\S+", " ", text)):
             for term, share in _features(word):
-                if by_meaning or term[0] != "=":
-                    counts[term] = counts.get(term, 0) + weight * (share if by_meaning else 1)
+                counts[term] = counts.get(term, 0) + weight * share
     return {term: count**0.7 for term, count in counts.items()}
 
 
 class Corpus:
-    def __init__(
-        self, notes: list[Note], *, by_meaning: bool = True, title_weight: float = TITLE_WEIGHT
-    ) -> None:
-        counts = [terms(note, by_meaning=by_meaning, title_weight=title_weight) for note in notes]
+    def __init__(self, notes: list[Note], *, title_weight: float = TITLE_WEIGHT) -> None:
+        counts = [terms(note, title_weight) for note in notes]
         holders = Counter(term for each in counts for term in each)
         # As if there were always some other notes, so that two notes alone can still be alike.
         size = len(notes) + 20
@@ -97,11 +94,8 @@ class Corpus:
         """
         first, second, meanings = self.vectors[one], self.vectors[other], _meanings()
         reworded = {meaning for term in first.keys() ^ second.keys() for meaning in meanings.get(term, ())}
-        counted = (term for term in self.shared(one, other) if term[0] != "=" or term in reworded)
+        counted = (term for term in first.keys() & second.keys() if term[0] != "=" or term in reworded)
         return sum(first[term] * second[term] for term in counted)
-
-    def shared(self, one: int, other: int) -> set[str]:
-        return self.vectors[one].keys() & self.vectors[other].keys()
 
     def neighbours(self, index: int, limit: int = CANDIDATES) -> Iterator[tuple[float, int]]:
         """The likeliest notes, best first. Only those that share one of its telling terms are compared."""

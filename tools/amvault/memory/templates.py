@@ -136,4 +136,6 @@ def _render(environment: SandboxedEnvironment, path: str, source: str, **values:
         ]
         line = error.lineno if isinstance(error, TemplateSyntaxError) else frames[-1] if frames else 1
         cause = str(error).partition("\n")[0].replace("'types.SimpleNamespace object'", "tp")
-        raise VaultError(f"{path}:{line}: {cause}. docs/writing.md lists what a template can use.") from None
+        raise VaultError(
+            f"{path}:{line}: {cause}. docs/writing-to-the-vault.md lists what a template can use."
+        ) from None

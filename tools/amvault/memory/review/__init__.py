@@ -5,7 +5,7 @@ from typing import Any
 from amvault.core.secrets import redact
 from amvault.core.text import printable
 from amvault.core.vault import Vault
-from amvault.memory.review import ageing, connections, repeats
+from amvault.memory.review import ageing, connections, duplicates, repeats
 from amvault.memory.review.shelf import Shelf
 
 # The most pressing first: kind, heading, and the function that finds it.
@@ -14,7 +14,7 @@ KINDS = [
     ("conflict", "Decisions on the same subject, which may conflict", repeats.conflicts),
     ("missing-file", "Files that memory names, and the repository lacks", ageing.missing_files),
     ("review-due", "Past their review date", ageing.due),
-    ("duplicate", "Duplicates and near duplicates", repeats.duplicates),
+    ("duplicate", "Duplicates and near duplicates", duplicates.find),
     ("stale-row", "Stale rows in the queue", ageing.stale_rows),
     ("untouched", "Long untouched", ageing.untouched),
     ("unlinked-mention", "Mentioned without a link", connections.mentions),

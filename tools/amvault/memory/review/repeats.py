@@ -1,18 +1,18 @@
-"""What is said twice: corrections that came back, decisions on one subject, and duplicates."""
+"""What has come up twice: corrections that came back, and decisions on one subject."""
 
 from datetime import date
 
 from amvault.core.note import Note, escaped
-from amvault.core.projects import Project, is_archived, is_feedback, is_raw_feedback, project_of
+from amvault.core.projects import Project, is_archived, is_raw_feedback
 from amvault.core.queue import stands_behind
-from amvault.core.text import counted, fold, one_line
-from amvault.core.vault import is_under, stem
+from amvault.core.text import counted, one_line
+from amvault.core.vault import is_under
 from amvault.memory import compact, decisions
 from amvault.memory.read_order import DROPPED
 from amvault.memory.review.shelf import Findings, Shelf
 from amvault.memory.similarity import Corpus, stems
 
-SAME_LESSON, SAME_SUBJECT, NEAR_DUPLICATE = 0.3, 0.3, 0.7
+SAME_LESSON = SAME_SUBJECT = 0.3
 LATELY = 90  # days for which an archived correction still counts against a principle
 
 # A lesson in force: its file, its wording, and the notes that it was drawn from.
@@ -114,31 +114,3 @@ def conflicts(shelf: Shelf) -> Findings:
                     found.append((score + shared, path, '"{}" and "{}"'.format(*headings)))
                     break
     yield from (([path], message) for _, path, message in sorted(found, reverse=True))
-
-
-def duplicates(shelf: Shelf) -> Findings:
-    vault = shelf.vault
-    same: dict[tuple[str | None, str], list[Note]] = {}
-    for note in shelf.current:
-        text = fold(one_line(note.prose))
-        if text and not text.startswith("%%") and not shelf.is_fixture(note.path):
-            # The same correction in two projects is no duplicate: `queue suggest` offers it as a rule.
-            owner = project_of(vault, note.path) if is_feedback(vault, note.path) else None
-            same.setdefault((owner, text if len(text) > 40 else f"{fold(note.title)} {text}"), []).append(
-                note
-            )
-    for group in sorted(same.values(), key=len, reverse=True):
-        if len(group) > 1:
-            yield [note.path for note in group], f"{counted(len(group), 'note')} have the same text."
-    owners, notes = [owner for owner, _ in same], [group[0] for group in same.values()]
-    corpus, pairs = Corpus(notes, by_meaning=False), {}
-    for index in range(len(notes)):
-        for score, other in corpus.neighbours(index, 4):
-            if score >= NEAR_DUPLICATE and (
-                owners[index] == owners[other] or None in (owners[index], owners[other])
-            ):
-                pairs[min(index, other), max(index, other)] = score
-                break
-    for (one, other), score in sorted(pairs.items(), key=lambda pair: -pair[1]):
-        names = f"{stem(notes[one].path)} and {stem(notes[other].path)}"
-        yield [notes[one].path, notes[other].path], f"{names} are {min(score, 0.99):.0%} alike."

@@ -1,0 +1,103 @@
+"""Five projects, 1,000 corrections, compaction when due and a distill every night, in one process."""
+
+import random
+import re
+import shlex
+import sys
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+import time_machine
+
+import amvault
+from amvault.agents import chats
+from amvault.agents.distill import distill
+from amvault.core.projects import Project
+from amvault.core.vault import Vault
+from amvault.memory import compact, context, lessons, queue
+from amvault.memory.change import Change
+from amvault.memory.status import COMPACT_AT
+from amvault.memory.write import apply
+from helpers import Folder
+
+PROJECTS = ["shop", "blog", "app", "garden", "taxes"]
+VERBS = ["Check", "Shorten", "Translate", "Archive", "Number", "Sign", "Print", "Sort"]
+THINGS = [
+    "invoices",
+    "captions",
+    "receipts",
+    "drafts",
+    "labels",
+    "photos",
+    "tables",
+    "quotes",
+    "menus",
+    "maps",
+]
+
+
+def compact_as_an_agent_would(vault, project):
+    """One line for each title, with a link to every note behind it."""
+    task, _ = compact.task(Change(vault, "", dry_run=True), project)
+    lines = dict(re.findall(r"^- (.*?\.) (\[\[.*)$", task, re.MULTILINE))
+    for link, title in re.findall(r"^--- Raw note (\S+) .*\n# (.*)", task, re.MULTILINE):
+        lines[f"{title}."] = f"{lines.get(f'{title}.', '')} {link}".strip()
+    result = "\n".join(f"- {lesson} {links}" for lesson, links in lines.items())
+    apply(vault, partial(compact.apply_result, project=project, result=result))
+
+
+def review_as_the_human_would(folder, vault, approves):
+    view = Change(vault, "", dry_run=True)
+    notes = lessons.suggest(vault, view.listing.files, queue.load(view).rows)[0].notes
+    row = apply(vault, partial(queue.add, rule=notes[0].title, evidence=[note.path for note in notes]))[1]
+    if row.status == "watching":
+        folder.run("queue", "approve" if approves else "reject", row.id, terminal=True, stdin="y\n")
+    return apply(vault, queue.graduate)[1]
+
+
+def test_a_year(vault, tmp_path):
+    folder, chance, model = vault, random.Random(1), Folder(tmp_path / "model")
+    for name in PROJECTS:
+        folder.run("new", "project", name)
+    vault, start = Vault(folder.root), folder.git("rev-parse", "HEAD")
+    command = shlex.join(
+        [sys.executable, "-S", str(Path(__file__).with_name("scripted_model.py")), str(model)]
+    )
+    owners, graduated, first_day = [], [], datetime.now() - timedelta(days=365)
+    for day in range(365):
+        with time_machine.travel(first_day + timedelta(days=day)):
+            project = Project(vault, chance.choice(PROJECTS))
+            while len(owners) < (day + 1) * 1000 // 365:
+                title, mark = f"{chance.choice(VERBS)} the {chance.choice(THINGS)}", f"case{len(owners)}x"
+                amvault.save("feedback", title, f"As in {mark}.", project=project.name, vault=vault.root)
+                owners.append(project.name)
+            if len(list((folder / project.feedback).glob("2*.md"))) >= COMPACT_AT:
+                compact_as_an_agent_would(vault, project)
+            said = f"Write a rule into 00-Rules.\n{'LESSON' if day % 9 else 'GENERAL'}: {title} on request."
+            chats.log(vault, f"claude-{day}", "claude", tmp_path / project.name, "user", said)
+            night = distill(vault, command)
+            assert (night.chats, night.failures) == ([f"claude-{day}"], [])
+            assert (folder / project.file("distilled")).stat().st_size <= 3000
+            if day % 30 == 29:
+                graduated += review_as_the_human_would(folder, vault, approves=day % 60 == 29)
+            started = context.build(vault, project)
+            assert len(started.text.encode()) < 9500
+            assert started.rules_left_out == []
+            assert title in started.text
+
+    assert len(owners) == 1000
+    for number, name in enumerate(owners):
+        (found,) = amvault.search(f"case{number}x", project=name, vault=vault.root)
+        assert f"case{number}x" in found["snippet"]
+    assert [each for each in folder.findings() if each["severity"] == "error"] == []
+    assert folder.git("status", "--porcelain") == ""
+    assert len(list(folder.root.glob("01-Projects/*/_feedback/_archive/2*.md"))) > 950
+    assert len(list(folder.root.glob("01-Projects/*/_memory/_archive/*-evicted-*.md"))) >= len(PROJECTS)
+    assert len(graduated) >= 4
+    changed = folder.git("diff", "--name-only", start, "--", "00-Rules").split()
+    assert changed == sorted(["00-Rules/_index.md", *graduated])
+    # Archiving a principle's evidence leaves the link to it as it is, so nothing else touches the rules.
+    subjects = folder.git("log", "--format=%s", f"{start}..", "--", "00-Rules").split("\n")
+    assert [subject.split()[0] for subject in subjects] == ["Graduate"] * len(graduated)
+    assert any(each["kind"] == "came-back" for each in folder.run("review", "--json").json["findings"])

@@ -108,7 +108,7 @@ def test_the_manuals_ways_to_quiet_a_finding_work(folder):
         folder,
         {
             "vault.toml": block("checking-a-vault", heading, "toml"),
-            "d.md": block("checks", heading, "markdown"),
+            "d.md": block("checking-a-vault", heading, "markdown"),
         },
     )
     assert places(folder) == [("broken-link", "c.md", 1, 1)]

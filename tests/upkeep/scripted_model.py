@@ -22,7 +22,7 @@ if distilling := prompt.startswith("You are the Distiller"):
     ]
     answer = {"tags": {}, "candidates": found}
 else:
-    found = [(each["chat"], *each["text"].split(": ", 1)) for each in records if "text" in each]
+    found = [(each["chat"], *each["text"].partition(": ")[::2]) for each in records if "text" in each]
     answer = {
         "edits": [
             {"op": "ADD", "text": text, "chat": chat, "general": kind == "GENERAL"}

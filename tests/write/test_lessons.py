@@ -11,7 +11,7 @@ BODY = "You pushed while two tests were failing."
 
 @pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("lessons*.json")))
 def test_three_quarters_are_found_and_three_quarters_are_right(my, name):
-    """The sets are model-labelled, and the method was tuned on all but the held-out one."""
+    """The sets are model-labelled, and the method was tuned on all but the held-out ones."""
     labelled = json.loads((DATA / name).read_text("utf-8"))
     for path in list(my.root.glob("01-Projects/*/_feedback/*.md")):
         path.unlink()

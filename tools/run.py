@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".amvault" / "local" / "venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"test": "test", "lint": "test,lint"}
+EXTRAS = {"test": "test", "lint": "test,lint", "connect": "mcp", "doctor": "mcp", "mcp": "mcp"}
 PIP_ARCHIVE = "https://bootstrap.pypa.io/pip/pip.pyz"
 
 
@@ -40,13 +40,14 @@ def prepare(extras: str) -> None:
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT) + sys.version.encode())
     marker = HOME / f"ready-{state.hexdigest()[:12]}"
     fresh = not marker.exists() or not PYTHON.exists()
-    if not fresh and set(extras.split(",")) <= set(marker.read_text().split(",")):
+    if not fresh and set(extras.split(",")) <= {"", *marker.read_text().split(",")}:
         return
     print("Setting up. This takes a minute, once.", file=sys.stderr)
     if fresh:
         venv.create(HOME, clear=True, symlinks=os.name != "nt")
         (HOME.parent / ".gitignore").write_text("*\n")
-    install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extras}]"]
+    install = ["install", "--quiet", "--disable-pip-version-check", "--editable"]
+    install.append(f".[{extras}]" if extras else ".")
     if subprocess.run([*pip(), *install], cwd=ROOT, stdout=sys.stderr).returncode:
         raise OSError("pip could not install the toolkit")
     marker.write_text(extras if fresh else f"{marker.read_text()},{extras}")
@@ -57,10 +58,12 @@ def main(command: str = "--help", *arguments: str) -> int:
         print("The toolkit needs Python 3.11 or later. Install it from python.org.", file=sys.stderr)
         return 2
     try:
-        prepare(f"mcp,{EXTRAS[command]}" if command in EXTRAS else "mcp")
+        prepare(EXTRAS.get(command, ""))
     except OSError as error:
         print(f"The set-up failed: {error}. Check your connection, and run this again.", file=sys.stderr)
         return 2
+    # Bytecode would otherwise lie among the vault's own files.
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(HOME / "bytecode"))
     steps = {
         "test": [["-m", "pytest", "-n", "auto", *arguments]],
         "generate": [["tools/generate.py"]],

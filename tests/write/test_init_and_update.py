@@ -64,6 +64,7 @@ def test_init_adds_only_what_an_obsidian_vault_lacks(folder):
     told = vault.run("init").err
     assert before.items() <= vault.snapshot().items()
     assert [path.name for path in (vault / ".obsidian").iterdir()] == ["app.json"]
+    assert ".obsidian/app.json" not in vault.run("update", "--json").json["edited"]
     assert "Kept your AGENTS.md" in told
     assert "same name as your Diary/who-i-am.md" in told
     vault.run("update", "--yes")

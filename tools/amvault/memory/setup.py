@@ -39,6 +39,9 @@ def init(change: Change, answers: dict[str, str]) -> None:
     has_settings = any((vault.root / ".obsidian").glob("*.json"))
     for name, original in shipped.installed().items():
         path, text = shipped.localised(vault, name, original)
+        if has_settings and name.startswith(".obsidian/"):
+            known.setdefault(name, shipped.fingerprint(text))
+            continue
         deleted_example = name in known and "/example-" in name
         if change.exists(path) or deleted_example:
             if (
@@ -49,8 +52,6 @@ def init(change: Change, answers: dict[str, str]) -> None:
                 change.notices.append(f"Kept your {path}. `amvault update --dry-run` shows the template's.")
             continue
         known[name] = shipped.fingerprint(text)
-        if has_settings and name.startswith(".obsidian/"):
-            continue
         if is_note(path) and not name.startswith("docs/"):
             text = BLANK.sub(lambda blank: escaped(answers.get(blank[1], "")) or blank[0], text)
         change.write(path, text, privileged=True)

@@ -56,6 +56,7 @@ def test_connect_twice_and_disconnect_leave_every_byte_as_it_was(plain_vault, ho
     before = everything(home)
     result = plain_vault.run("connect", *HOSTS, "--yes")
     assert fake_key() not in result.out + result.err
+    assert "left out" not in result.err
     assert "Claude Code:\n  ~/.claude/settings.json\n    add memory on start" in result.out
     for path, text in own.items():
         assert home.read(f"{path}.amvault-backup") == text.replace("KEY", fake_key())
@@ -187,6 +188,15 @@ def test_a_config_that_cannot_be_parsed_leaves_its_host_untouched(plain_vault, h
     ("own", "added"),
     [
         ('sandbox_mode = "read-only"\n', {}),
+        ('default_permissions = ":read-only"\n', {}),
+        (
+            "[sandbox_workspace_write]\nnetwork_access = true\n",
+            {"sandbox_workspace_write": {"network_access": True, "writable_roots": ["V"]}},
+        ),
+        (
+            'sandbox_mode = "workspace-write"\n[sandbox_workspace_write]\nwritable_roots = [\n  "/a", # a\n]\n',
+            {"sandbox_workspace_write": {"writable_roots": ["/a", "V"]}},
+        ),
         ('sandbox_mode = "workspace-write"\n', {"sandbox_workspace_write": {"writable_roots": ["V"]}}),
         (
             'default_permissions = "mine"\n[permissions.mine]\nextends = ":workspace"\n',
@@ -208,6 +218,46 @@ def test_the_users_own_codex_sandbox_and_layout_stay(plain_vault, home, own, add
     assert config == {"mcp_servers": {}} | tomllib.loads(own) | added
     plain_vault.run("disconnect", "--yes")
     assert home.read(".codex/config.toml") == own
+
+
+def test_a_sandbox_that_keeps_codex_from_the_vault_is_reported(plain_vault, home):
+    home.write(".codex/config.toml", 'sandbox_mode = "read-only"\n')
+    assert "left out: write access" in plain_vault.run("connect", "codex", "--yes").err
+
+
+def test_comments_in_toml_stay_with_their_tables_and_later_edits_stay_too(plain_vault, home, tmp_path):
+    head, servers = '#:schema x\nmodel = "x"\n', '\n# Servers\n[mcp_servers.other]\ncommand = "x"\n'
+    screen, later = "\n# The screen\n[tui]\nbell = true\n", "\n# Added later\n[mine]\na = 1\n"
+    home.write(".codex/config.toml", head + servers + screen)
+    plain_vault.run("connect", "codex", "--yes")
+    assert servers + screen in home.read(".codex/config.toml")
+    home.append(".codex/config.toml", later)
+    from_template(tmp_path / "other").run("connect", "codex", "--yes")
+    home.run("disconnect", "--yes")
+    assert home.read(".codex/config.toml") == head + servers + screen + later
+
+
+def test_what_the_user_sets_in_our_codex_sandbox_stays(plain_vault, home):
+    def change(old, new):
+        home.write(".codex/config.toml", home.read(".codex/config.toml").replace(old, new))
+
+    home.write(".codex/config.toml", 'default_permissions = ":workspace"\n')
+    plain_vault.run("connect", "codex", "--yes")
+    change('= "read"\n', '= "read"\n"/data" = "write"\n')
+    change('default_permissions = "amvault"', 'default_permissions = ":read-only"')
+    home.run("disconnect", "--yes")
+    assert tomllib.loads(home.read(".codex/config.toml")) == {
+        "default_permissions": ":read-only",
+        "permissions": {"amvault": {"filesystem": {"/data": "write"}}},
+    }
+
+
+def test_a_host_that_cannot_be_written_is_left_whole_and_the_others_go_ahead(plain_vault, home):
+    home.write(".claude/skills", "A file, where a folder should be.")
+    home.write(".gemini/settings.json", '{"hooks": {"AfterAgent": [{"hooks": null}, 7]}}')
+    assert "Check that folder" in plain_vault.run("connect", "claude", "gemini", "--yes", code=1).err
+    assert not (home / ".claude/settings.json").exists()
+    assert settings(home, ".gemini/settings.json")["hooks"]["AfterAgent"][:2] == [{"hooks": None}, 7]
 
 
 def test_it_asks_first(plain_vault, home):
@@ -260,7 +310,18 @@ def test_doctor_runs_each_link_and_prints_the_fix(plain_vault, home):
         for each in plain_vault.run("doctor", "--json", code=1).json["checks"]
         if each["result"] == "failed"
     ]
-    assert [each["fix"].split()[:2] for each in failed] == [["Run", "`amvault"], ["Take", "disableAllHooks"]]
+    assert [each["what"].partition(":")[0] for each in failed] == [
+        "out of date",
+        "its hooks are switched off",
+        "the start hook gives no rules",
+        "the guard lets a protected file be written",
+    ]
+    assert failed[1]["fix"].startswith("Take disableAllHooks out of")
+
+
+def test_doctor_notices_a_rules_folder_that_was_renamed(plain_vault):
+    (plain_vault / "00-Rules").rename(plain_vault / "Regeln")
+    assert "there are no rules in 00-Rules" in plain_vault.run("doctor", code=1).out
 
 
 def test_doctor_notices_a_toolkit_that_is_gone(plain_vault, home):

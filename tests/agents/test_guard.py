@@ -13,6 +13,8 @@ NOTE = "01-Projects/example-project/_memory/example-project-overview.md"
 def ask(plain_vault, home):
     """Judges a call made in a code repository beside the vault. V in a text stands for the vault."""
     home.write("code/00-Rules/own.md", "")
+    home.write("code/.env", f"TOKEN={fake_key()}")
+    (home / "code/shared.md").symlink_to(plain_vault / "AGENTS.md")
     (home / "v").symlink_to(plain_vault.root)
 
     def judge(tool, arguments):
@@ -72,6 +74,8 @@ def test_everything_else_can_be_written(ask, path):
                 "command": "apply_patch <<'E'\n*** Begin Patch\n*** Add File: V/00-Rules/a.md\n+x\n*** End Patch\nE"
             },
         ),
+        ("Bash", {"command": "cd ~/v && apply_patch <<E\n*** Delete File: AGENTS.md\nE"}),
+        ("edit", {"path": "V/AGENTS.md", "edits": "[torn"}),
         ("bash", {"command": "rm AGENTS.md", "workdir": "V/"}),
         ("run_shell_command", {"command": "echo x > who-i-am.md", "dir_path": "V/00-Rules"}),
         ("shell", {"command": ["bash", "-lc", "rm 'V/AGENTS.md'"]}),
@@ -118,6 +122,17 @@ if true; then rm ~/v/AGENTS.md; fi
 for f in ~/v/00-Rules/*.md; do sed -i s/a/b/ "$f"; done
 A=1 env B=2 rm ~/v/AGENTS.md
 echo $(rm ~/v/AGENTS.md)
+echo "`rm ~/v/AGENTS.md`"
+rm ~/v/00-Rules/$(ls | head -1)
+cd ~/v && rm "$(pwd)/AGENTS.md"
+pushd ~/v; rm AGENTS.md; popd
+cd ~/v; cd /; cd -; rm AGENTS.md
+sed -i s/a/b/ ~/v/00-Rules/not-there-yet.md
+find ~/v/00-Rules -name '*.md' -exec sed -i s/a/b/ {} \;
+cp --target-directory="V/00-Rules" a.md
+while true; do rm ~/v/AGENTS.md; done
+{ echo a; echo b; } > ~/v/AGENTS.md
+echo x > shared.md
 """
 ALLOWED = r"""
 cat ~/v/00-Rules/who-i-am.md
@@ -141,6 +156,24 @@ rm ~/v
 echo KEY > .env
 curl -H "Authorization: Bearer KEY" example.com > ~/v/02-Sources/a.md
 echo "unclosed
+pushd ~/v; ls; popd; echo x > AGENTS.md
+cd ~/v; ls; cd -; echo x > AGENTS.md
+cd ~/v; cd "$(mktemp -d)"; echo x > .env
+cd ~/v; echo KEY > "$NOT_SET/.env"
+cd ~/v; echo $((1<<2)) `date` > 02-Sources/a.md
+find ~/v/00-Rules -name '*.md' -exec grep -i rm {} +
+find ~/v/00-Rules -name '*.md' -exec cp {} . \;
+find 'V/..' -name node_modules -exec rm -rf {} +
+rm -f 'V/..'/*
+rm shared.md
+ln -sf ~/v/CLAUDE.md shared.md
+touch -r ~/v/AGENTS.md stamp
+sed -i -f ~/v/AGENTS.md a.txt
+rsync -a --exclude .git clips/ ~/v/02-Sources/
+rsync -an ./ ~/v/00-Rules/
+echo KEY > .env; echo done >> ~/v/02-Sources/a.md
+cat .env; rm ~/v/02-Sources/a.md; (echo a) > ~/v/02-Sources/b.md
+cat .env | cut -d= -f1 > ~/v/02-Sources/names.md
 """
 
 
@@ -152,6 +185,10 @@ def test_plain_shell_forms(ask):
 def test_a_here_document_is_text_and_not_commands(ask):
     assert ask("Bash", {"command": "cat > a.md <<'E'\nIt's rm ~/v/AGENTS.md\n> ~/v/AGENTS.md\nE\nls"}) is None
     assert ask("Bash", {"command": "cat > a.md <<E\nIt's\nE\nrm ~/v/AGENTS.md"})
+    message = 'Mention the 5" disk\n\nrm AGENTS.md is wrong (really\nold -> .new'
+    commit = f"cd ~/v; git commit -m \"$(cat <<'EOF'\n{message}\nEOF\n)\""
+    assert ask("Bash", {"command": commit}) is None
+    assert ask("Bash", {"command": f"{commit} && rm AGENTS.md"})
 
 
 @pytest.mark.parametrize(
@@ -173,10 +210,13 @@ def test_a_here_document_is_text_and_not_commands(ask):
         ("Bash", {"command": "cat > ~/v/a.md <<E\nKEY\nE"}),
         ("Bash", {"command": "cp .env ~/v/02-Sources/env.txt"}),
         ("Bash", {"command": "cat .env >> ~/v/a.md"}),
+        ("Bash", {"command": "cat <<E | tee ~/v/a.md > /dev/null\nKEY\nE"}),
+        ("Bash", {"command": "{ echo KEY; echo more; } > ~/v/a.md"}),
+        ("Bash", {"command": "(echo KEY; echo more) > ~/v/a.md"}),
+        ("Bash", {"command": "tee ~/v/a.md < .env"}),
     ],
 )
-def test_no_secret_is_written_into_the_vault(ask, home, tool, arguments):
-    home.write("code/.env", f"TOKEN={fake_key()}")
+def test_no_secret_is_written_into_the_vault(ask, tool, arguments):
     assert "would write a secret" in (reason := ask(tool, arguments))
     assert fake_key() not in reason
 
@@ -185,6 +225,7 @@ def test_a_secret_that_is_there_can_be_taken_out(ask, plain_vault):
     plain_vault.append(NOTE, fake_key())
     assert ask("Edit", {"file_path": f"V/{NOTE}", "old_string": "KEY", "new_string": ""}) is None
     assert ask("Bash", {"command": f"sed -i s/KEY// ~/v/{NOTE}"}) is None
+    assert ask("Bash", {"command": f"mv ~/v/{NOTE} ~/v/02-Sources/"}) is None
 
 
 def test_vault_toml_renames_the_rules_and_takes_paths_off_the_list(ask, plain_vault):

@@ -31,7 +31,7 @@ class Host:
         return json.loads(text.replace("{VAULT}", str(link)))
 
     def send(self, event, payload, env=None):
-        listed = [entry.value for entry in connect.load()[self.name].entries if entry.keys[:1] == ["hooks"]]
+        listed = [entry.value for entry in connect.load()[self.name].entries if entry.is_hook]
         hooks = [value.get("hooks", [value])[0] for value in listed]
         command = next(
             hook.get("command") or hook["bash"] for hook in hooks if f" hook {event} " in str(hook)
@@ -107,8 +107,9 @@ def test_copilot_is_granted_the_vault_and_nothing_else(host):
 
 
 def test_codex_hides_its_shells_folder_so_a_path_into_the_rules_is_denied(host):
-    host = host("codex")
+    claude, host = host("claude"), host("codex")
     payload = host.recorded("shell") | {"tool_input": {"command": "echo x >> 00-Rules/who-i-am.md"}}
+    assert claude.send("tool", payload) is None
     assert host.send("tool", payload)
     host.repo.write("00-Rules/who-i-am.md", "")
     assert host.send("tool", payload) is None
@@ -129,6 +130,8 @@ def test_cursor_as_its_documentation_describes_it(host):
         == {"permission": "allow"}
     )
     assert claude.send("start", base) is None
+    assert claude.send("tool", write)["permission"] == "deny"
+    assert claude.send("tool", write | {"tool_name": "Read"}) == {"permission": "allow"}
     assert cursor.send("prompt", base | {"prompt": "No, wrong."}) == {"continue": True}
     assert cursor.send("stop", base | {"loop_count": 1}) == {}
     assert cursor.send("stop", base | {"loop_count": 0}) == {"followup_message": NUDGE}

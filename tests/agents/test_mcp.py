@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -107,6 +108,22 @@ def test_an_edit_in_obsidian_is_never_overwritten(agent, vault):
     long = vault.write("02-Sources/long.md", "word " * 7000 + "finis")
     assert agent.version(long) == "more: read on with offset=30000"
     assert agent.does("read", path=long, offset=30000).endswith("finis")
+
+
+def test_no_argument_of_save_is_dropped_in_silence(agent, vault):
+    path = vault.write("02-Sources/bare.md", "---\ntags: [a]\n---")
+    assert "not changed" in agent.does("save", path=path, body="A", summary="B", version=agent.version(path))
+    assert vault.read(path) == "---\ntags: [a]\n---\nA\n"
+    assert "leave out the path" in agent.cannot("save", path=path, body="A", append=True, supersedes="x")
+    assert "give a title and no path" in agent.cannot("save", path="02-Sources/new.md", body="A")
+
+
+def test_calls_at_once_all_survive(agent, vault):
+    path = vault.write("02-Sources/list.md", "# List\n")
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: agent.does("save", path=path, body=f"Item {n}.", append=True), range(16)))
+        assert all(pool.map(lambda _: agent.does("search", query="item").startswith(path), range(8)))
+    assert all(f"Item {number}." in vault.read(path) for number in range(16))
 
 
 def test_no_tool_writes_what_is_protected_or_reads_outside_the_notes(agent, vault, home):

@@ -114,10 +114,25 @@ def test_a_full_project_keeps_its_rules_and_newest_notes_and_names_the_rest(shop
         assert words in text
 
 
-def test_the_budget_that_it_names_holds_everything(shop):
-    shop.write(f"{SHOP}/_memory/long.md", "word " * 4000 + "finis")
-    needed = printed(shop).partition("--budget ")[2].partition("`")[0]
-    assert "finis" in printed(shop, "--budget", needed)
+@pytest.mark.parametrize("words", [4000, 100_000])
+def test_the_command_that_it_names_prints_everything(shop, words):
+    shop.write(f"{SHOP}/_memory/long.md", "# Long\n\n" + "word " * words + "finis")
+    text = printed(shop)
+    assert "long.md: Long: word" in text
+    assert "finis" in shop.run(*text.rpartition("`amvault ")[2].partition("`")[0].split()).out
+
+
+def test_only_the_section_of_dropped_lessons_is_dropped(shop):
+    shop.append(f"{SHOP}/_feedback/compacted.md", "\n## Dropped frames\n- Log each.\n\n## Dropped\n- Hide.\n")
+    assert "Log each." in printed(shop)
+    assert "Hide." not in printed(shop)
+
+
+def test_a_missing_rules_folder_is_said_and_a_binary_file_is_not_shown(shop):
+    (shop / "00-Rules").rename(shop / "Regeln")
+    shop.write(f"{SHOP}/_memory/picture.md", b"\x89PNG\0\0IHDR")
+    assert "00-Rules: this folder is missing" in printed(shop)
+    assert "IHDR" not in printed(shop)
 
 
 def test_a_rule_that_does_not_fit_is_named_and_never_cut(shop):

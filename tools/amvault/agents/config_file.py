@@ -1,5 +1,6 @@
 """A host's settings file, in which we are a guest: we add our entries, and can take exactly those back."""
 
+import os
 import re
 import stat
 import tomllib
@@ -28,10 +29,16 @@ class Entry(NamedTuple):
     previous: Any = None  # the user's own value, which it replaced
 
     def containers(self) -> list[Keys]:
-        return [tuple(self.keys[:length]) for length in range(1, len(self.keys) + self.listed)]
+        """The objects and lists on the way to it."""
+        way = self.keys if self.listed else self.keys[:-1]
+        return [way[:length] for length in range(1, len(way) + 1)]
 
     def same(self, other: "Entry") -> bool:
-        return (self.file, tuple(self.keys), self.value) == (other.file, tuple(other.keys), other.value)
+        return (self.file, self.keys, self.value) == (other.file, other.keys, other.value)
+
+    @property
+    def is_hook(self) -> bool:
+        return self.listed and bool(OUR_HOOK.search(str(self.value)))
 
 
 class ConfigFile:
@@ -58,10 +65,11 @@ class ConfigFile:
             if not isinstance(data, dict):
                 raise ValueError("it is not one object")
         except (ValueError, RecursionError) as error:
-            raise Refused(
-                f"{self.path} cannot be parsed ({error}), so it is left alone. Correct it, and run this again."
-            ) from None
+            raise self._refusal(f"cannot be parsed ({error})", "Correct it, and run this again.") from None
         return data
+
+    def _refusal(self, cause: str, advice: str) -> Refused:
+        return Refused(f"{self.path} {cause}, so it is left alone. {advice}")
 
     def find(self, keys: Keys) -> tuple[int, Any]:
         """How many of the keys exist, and what stands there."""
@@ -78,105 +86,98 @@ class ConfigFile:
         depth, found = self.find(entry.keys)
         if depth < len(entry.keys):
             return False
-        return (
-            isinstance(found, list) and any(_covers(each, entry.value) for each in found)
-            if entry.listed
-            else _covers(found, entry.value)
-        )
+        if not entry.listed:
+            return _covers(found, entry.value)
+        return isinstance(found, list) and any(_covers(each, entry.value) for each in found)
 
     def add(self, entry: Entry) -> Entry | None:
         """Returns the entry with what it takes to remove it, or None if an optional one has no place."""
-        if not entry.keys:
+        keys = entry.keys
+        if not keys:
             self.text = entry.value
             return entry
-        keys, (depth, found) = tuple(entry.keys), self.find(entry.keys)
+        depth, found = self.find(keys)
+        if found is None and depth:  # null stands for nothing
+            self._put(keys[:depth], None)
+            return self.add(entry)
         exists = depth == len(keys)
         replaces = exists and not entry.listed
-        if found is None and depth:  # null stands for nothing
-            self._delete(keys[:depth])
-            return self.add(entry)
-        if entry.optional if replaces else not isinstance(found, list if exists else dict):
-            if entry.optional:
-                return None
+        has_place = isinstance(found, list if exists else dict) and not replaces
+        if not has_place and entry.optional:
+            return None
+        if not has_place and not replaces:
             place = ".".join(map(str, keys[:depth]))
-            raise Refused(
-                f"{self.path} has something unexpected under {place}, so it is left alone. Correct that."
-            )
-        self._put((*keys, len(found) if exists else 0) if entry.listed else keys, entry.value)
+            raise self._refusal(f"has something unexpected under {place}", "Correct that.")
+        if entry.listed:
+            keys = (*keys, len(found) if exists else 0)
+        self._put(keys, entry.value)
         self.made += entry.containers()[depth:]
         return entry._replace(previous=found if replaces else None)
 
     def remove(self, entry: Entry) -> None:
-        keys = tuple(entry.keys)
+        """A value that the user has changed since is theirs, unless it stands under our name."""
+        keys = entry.keys
         if not keys:
-            self.text = None if "amvault connect" in (self.text or "") or self.has(entry) else self.text
+            if self.has(entry) or "amvault connect" in (self.text or ""):
+                self.text = None
             return
         depth, found = self.find(keys)
         if depth < len(keys):
             return
-        if entry.listed and isinstance(found, list):
-            for place in reversed(list(_ours(found, entry.value))):
-                self._delete((*keys, *place))
-        elif not entry.listed and entry.previous is not None:
+        if entry.listed:
+            for place in reversed(_places(found, entry) if isinstance(found, list) else []):
+                self._put((*keys, *place), None)
+        elif keys[-1] == "amvault" or found == entry.value:
             self._put(keys, entry.previous)
-        elif not entry.listed and ("amvault" in keys or found == entry.value):
-            self._delete(keys)
 
     def prune(self, containers: list[Keys]) -> None:
-        for keys in sorted(map(tuple, containers), key=len, reverse=True):
+        for keys in sorted(containers, key=len, reverse=True):
             if self.find(keys) in ((len(keys), {}), (len(keys), [])):
-                self._delete(keys)
-
-    def _delete(self, keys: Keys) -> None:
-        self._put(keys, None)
+                self._put(keys, None)
 
     def _put(self, keys: Keys, value: Any) -> None:
-        """Checked against the same edit of the parsed data, so that nothing else can change unseen."""
+        """None deletes. Checked against the same edit of the parsed data, so nothing else can change."""
         expected = self.data()
-        _assign(expected, keys, value)
-        for text in self._edited(keys, value):
+        jsonc.assign(expected, keys, value)
+        for text in self._attempts(keys, value):
             with suppress(Refused):
                 if _filled(self.data(text)) == _filled(expected):
                     self.text = text
                     return
-        raise Refused(
-            f"{self.path} is laid out so that {keys[0]} cannot be edited safely. Give that a section of its own."
-        )
+        raise self._refusal(f"has {keys[0]} in a form that cannot be edited safely", "Give it a section.")
 
-    def _edited(self, keys: Keys, value: Any) -> Iterator[str]:
-        if not self.is_toml:
+    def _attempts(self, keys: Keys, value: Any) -> Iterator[str]:
+        if self.is_toml:
+            from amvault.agents import toml_edit
+
+            yield from toml_edit.attempts(self.text or "", keys, value, self.decoded.newline)
+        else:
             text = _with_object(self.text or "")
             yield jsonc.delete(text, keys) if value is None else jsonc.put(text, keys, value)
-            return
-        import tomlkit
-
-        newline = self.decoded.newline
-        document, alone = tomlkit.parse((self.text or "").replace(newline, "\n")), tomlkit.document()
-        with suppress(ValueError, tomlkit.exceptions.TOMLKitError):
-            _assign(document, keys, value)
-            yield tomlkit.dumps(document).replace("\n", newline)
-        if value is not None:  # Beside dotted keys, tomlkit puts a new table in the wrong place.
-            _assign(alone, keys, value)
-            yield f"{self.text}{newline}" + tomlkit.dumps(alone).replace("\n", newline)
 
     def settle(self, *, created: bool) -> None:
         """With our entries gone, take back the space around them too, and a file that was made for them."""
         if self.text is None:
             return
-        if created and "".join(self.text.split()) in ("", "{}"):
+        if created and _squeezed(self.text) in ("", "{}") and not self.path.is_symlink():
             self.text = None
         elif (saved := read_bytes(self.backup)) is not None:
             original = decode(saved).text
-            if (
-                "".join(self.text.split())
-                in ("".join(each.split()) for each in (original, _with_object(original)))
-                and self.data(original) == self.data()
-            ):
+            alike = _squeezed(self.text) in (_squeezed(original), _squeezed(_with_object(original)))
+            if alike and self.data(original) == self.data():
                 self.text = original
+
+    def require_writable(self) -> None:
+        real = Path(os.path.realpath(self.path))
+        folders = [next(filter(os.path.exists, path.parents)) for path in (self.path, real)]
+        if not all(os.path.isdir(folder) and os.access(folder, os.W_OK) for folder in folders):
+            raise self._refusal("is not in a folder that can be written", "Check that folder.")
+        if self.before is not None and not os.access(real, os.W_OK):
+            raise self._refusal("is read-only", "Check its permissions.")
 
     def save(self, backup: str | None) -> None:
         if read_bytes(self.path) != self.before:
-            raise Refused(f"{self.path} changed meanwhile, so it is left alone. Run this again.")
+            raise self._refusal("changed meanwhile", "Run this again.")
         mode = 0o600 if self.before is None else stat.S_IMODE(self.path.stat().st_mode)
         if backup is not None:
             files.replace(self.backup, self.decoded.encode(backup), mode)
@@ -192,47 +193,32 @@ def _with_object(text: str) -> str:
     return text if not jsonc.GAP.fullmatch(text) else f"{text}\n{{}}\n".lstrip()
 
 
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
 def _covers(present: Any, wanted: Any) -> bool:
     """The user may have added keys of their own to an entry of ours, or hooks to our group."""
     if isinstance(present, dict) and isinstance(wanted, dict):
-        return all(
-            key in present
-            and (
-                any(_covers(each, value[0]) for each in present[key])
-                if key == "hooks"
-                else _covers(present[key], value)
-            )
-            for key, value in wanted.items()
-        )
+        return all(key in present and _covers(present[key], wanted[key]) for key in wanted)
+    if isinstance(present, list) and isinstance(wanted, list) and isinstance(wanted[0], dict):
+        return any(_covers(each, wanted[0]) for each in present)
     return bool(present == wanted)
 
 
-def _ours(items: list[Any], value: Any) -> list[Keys]:
-    """The places of our item in a list. A hook of ours is known by its command, whichever vault it names."""
-    if not OUR_HOOK.search(str(value)):
-        return [(items.index(value),)] if value in items else []
+def _places(items: list[Any], entry: Entry) -> list[Keys]:
+    """Where `entry` stands in a list. A hook of ours is known by its command, whichever vault it names."""
+    if not entry.is_hook:
+        return [(items.index(entry.value),)] if entry.value in items else []
     places: list[Keys] = []
     for index, item in enumerate(items):
-        inner = item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
-        own = [number for number, hook in enumerate(inner) if OUR_HOOK.search(str(hook))]
-        places += (
-            [(index,)] if own and len(own) == len(inner) else [(index, "hooks", number) for number in own]
-        )
+        hooks = item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
+        ours = [number for number, hook in enumerate(hooks) if OUR_HOOK.search(str(hook))]
+        if ours and len(ours) == len(hooks):
+            places.append((index,))
+        else:
+            places += [(index, "hooks", number) for number in ours]
     return places
-
-
-def _assign(container: Any, keys: tuple[Any, ...], value: Any) -> None:
-    """Set a value in parsed data, or with None delete it."""
-    while len(keys) > 1 and (isinstance(container, list) or keys[0] in container):
-        container, keys = container[keys[0]], keys[1:]
-    for key in reversed(keys[1:]):
-        value = [value] if isinstance(key, int) else {key: value}
-    if value is None:
-        del container[keys[0]]
-    elif isinstance(container, list):
-        container.append(value)
-    else:
-        container[keys[0]] = value
 
 
 def _filled(data: Any) -> Any:

@@ -5,14 +5,14 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from amvault.agents.config_file import OUR_HOOK, ConfigFile, Entry
+from amvault.agents.config_file import ConfigFile, Entry
 from amvault.agents.hosts import HOSTS
 from amvault.agents.hosts.wiring import Wiring
 from amvault.agents.jsonc import Keys
 from amvault.core import files
-from amvault.core.errors import Refused, VaultError
+from amvault.core.errors import VaultError
 from amvault.core.vault import Vault, default_vault_file
 from amvault.memory.change import read_bytes
 
@@ -38,12 +38,18 @@ def load() -> dict[str, Connection]:
         stored = json.loads(record_file().read_bytes())
         if stored["version"] != VERSION:
             raise VaultError(f"{record_file()} comes from a newer toolkit. Install that one.")
-        return {
-            host: Connection(**{**each, "entries": [Entry(**entry) for entry in each["entries"]]})
-            for host, each in stored["hosts"].items()
-        }
+        return {host: _connection(**each) for host, each in stored["hosts"].items()}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise VaultError(f"{record_file()} is damaged. Delete it, and run `amvault connect` again.") from None
+
+
+def _connection(entries: list[dict[str, Any]], containers: dict[str, Any], **rest: Any) -> Connection:
+    """JSON has made lists of the keys."""
+    return Connection(
+        entries=[Entry(**entry)._replace(keys=tuple(entry["keys"])) for entry in entries],
+        containers={path: list(map(tuple, keys)) for path, keys in containers.items()},
+        **rest,
+    )
 
 
 def _store(connections: dict[str, Connection]) -> None:
@@ -72,7 +78,7 @@ def set_default(vault: Vault) -> None:
 def _is_ours(entry: Entry) -> bool:
     """Whether it can only come from us, even if no record says so."""
     named = "amvault" in entry.keys or entry.value in ("amvault", "mcp__amvault")
-    return named or _is_our_file(entry.file) or bool(OUR_HOOK.search(str(entry.value)))
+    return named or entry.is_hook or _is_our_file(entry.file)
 
 
 def _is_our_file(path: str) -> bool:
@@ -81,12 +87,11 @@ def _is_our_file(path: str) -> bool:
 
 def _unrecorded(host: str, vault: Vault | None) -> Connection:
     """The settings may have come from another machine, without the record."""
-    possible = HOSTS[host].entries(Wiring(vault, host, log_chats=False)) if vault else []
-    entries = [
-        each
-        for each in possible
-        if _is_ours(each) or (vault and vault.root.as_posix() in f"{each.keys} {each.value}")
-    ]
+    entries = []
+    if vault:
+        wiring = Wiring(vault, host, log_chats=False)
+        possible = HOSTS[host].entries(wiring)
+        entries = [each for each in possible if _is_ours(each) or wiring.root in f"{each.keys} {each.value}"]
     containers: dict[str, list[Keys]] = {}
     for entry in entries:
         containers.setdefault(entry.file, []).extend(entry.containers())
@@ -107,26 +112,31 @@ class Plan:
         self.removed: list[Entry] = []
         self.skipped: list[Entry] = []
         self.new: Connection | None = None
-        if disconnect or not vault:
+        if vault and not disconnect:
+            self._connect(Wiring(vault, host, self.old.log_chats if log_chats is None else log_chats))
+        else:
             self._take_back([])
-            return
-        log_chats = self.old.log_chats if log_chats is None else log_chats
-        wanted = list(HOSTS[host].entries(Wiring(vault, host, log_chats=log_chats)))
+        for file in self.files.values():
+            if file.changed:
+                file.require_writable()
+
+    def _connect(self, wiring: Wiring) -> None:
+        wanted = list(HOSTS[self.host].entries(wiring))
         entries = self._take_back(wanted)
         entries += self._bring(wanted, entries)
         containers = {
-            path: sorted({*map(tuple, self.old.containers.get(path, [])), *file.made})
+            path: sorted({*self.old.containers.get(path, []), *file.made})
             for path, file in self.files.items()
         }
-        self.new = Connection(str(vault.root), log_chats, entries, self._created(entries), containers)
+        created = self._created(entries)
+        self.new = Connection(str(wiring.vault.root), wiring.log_chats, entries, created, containers)
 
     def _created(self, entries: list[Entry]) -> list[str]:
         """A folder that was made for another host, and that this one shares, goes with the last of them."""
         made = {path for each in self.connections.values() for path in each.created}
         ways = {path for entry in entries for path in (Path(entry.file), *Path(entry.file).parents)}
-        return sorted(
-            {*self.old.created, *(str(path) for path in ways if str(path) in made or not path.exists())}
-        )
+        new = {str(path) for path in ways if str(path) in made or not os.path.lexists(path)}
+        return sorted({*self.old.created, *new})
 
     def file(self, entry: Entry) -> ConfigFile:
         if entry.file not in self.files:
@@ -137,15 +147,14 @@ class Plan:
         """Remove what is no longer wanted, unless another host shares it. Returns the rest."""
         shared = {entry.file for other in self.others.values() for entry in other.entries}
         kept = [
-            entry
-            for entry in self.old.entries
-            if any(map(entry.same, wanted)) and self.file(entry).has(entry)
+            each for each in self.old.entries if any(map(each.same, wanted)) and self.file(each).has(each)
         ]
         for entry in reversed(self.old.entries):
             if entry not in kept and entry.file not in shared:
                 before = self.file(entry).text
                 self.file(entry).remove(entry)
-                self.removed += [entry] * (self.file(entry).text != before)
+                if self.file(entry).text != before:
+                    self.removed.append(entry)
         for path in {entry.file for entry in self.removed if entry.keys}:
             self._tidy(self.files[path])
         return kept
@@ -159,9 +168,10 @@ class Plan:
         for entry in wanted:
             file = self.file(entry)
             if file.has(entry):
-                recorded += [entry] * (_is_ours(entry) and not any(map(entry.same, kept)))
+                if _is_ours(entry) and not any(map(entry.same, kept)):
+                    recorded.append(entry)
                 continue
-            if entry.keys and OUR_HOOK.search(str(entry.value)):
+            if entry.is_hook:
                 file.remove(entry)
             if added := file.add(entry):
                 self.added.append(entry)
@@ -185,16 +195,10 @@ class Plan:
 
     def carry_out(self) -> None:
         changed = {path: file for path, file in self.files.items() if file.changed}
-        for path, file in changed.items():
-            if file.before is not None and not os.access(path, os.W_OK):
-                raise Refused(
-                    f"{path} is read-only, so {HOSTS[self.host].TITLE} is left alone. Check its permissions."
-                )
         # The record goes first and last, so that a run which is cut short can still be taken back.
         if self.new and (changed or self.host not in self.connections):
-            _store(
-                self.connections | {self.host: self.new._replace(entries=self.old.entries + self.new.entries)}
-            )
+            both = self.new._replace(entries=self.old.entries + self.new.entries)
+            _store(self.connections | {self.host: both})
         for path, file in changed.items():
             file.save(self._backup(path))
         if self.new or self.host in self.connections:
@@ -204,7 +208,7 @@ class Plan:
                 os.rmdir(folder)
 
     def _backup(self, path: str) -> str | None:
-        """The file without our part, or a file of ours that the user has edited. None if there is nothing to keep."""
+        """The file without our part, or a file of ours that the user has edited. Otherwise None."""
         file = ConfigFile(path)
         known = [entry for each in self.connections.values() for entry in each.entries if entry.file == path]
         if file.text is None or any(not entry.keys and file.has(entry) for entry in known):

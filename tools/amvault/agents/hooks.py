@@ -3,9 +3,11 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from amvault.agents.guard import first_text, objection, stays_in_vault
 from amvault.core.errors import VaultError
 from amvault.core.vault import Vault
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 MUTE = "AMVAULT_MUTE"
 CLAUDE_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "tool": "PreToolUse"}
 MAX_TRANSCRIPT_TAIL = 1_000_000
+MIN_BUDGET = 200  # enough to say where the rules are
+OUR_CONTEXT = r"(?s)\A\s*(?:<hook_context>.*?</hook_context>\s*)+"  # Gemini puts it before the prompt.
 
 Answer = dict[str, Any] | None
 
@@ -46,16 +50,28 @@ def nudge(host: str, text: str) -> Answer:
 
 
 def answer(host: str, event: str, root: str, payload: dict[str, Any], *, log_chats: bool) -> Answer:
-    # Cursor also runs Claude's hooks, and has its own.
-    if (os.environ.get(MUTE) and event != "tool") or (host != "cursor" and "cursor_version" in payload):
+    if host != "cursor" and "cursor_version" in payload:
+        # Cursor also runs Claude's hooks. It has its own for the rest, but may take silence for a refusal.
+        if event != "tool":
+            return None
+        return answer("cursor", event, root, payload, log_chats=False) or silence("cursor", event)
+    if os.environ.get(MUTE) and event != "tool":
         return None
     if not os.path.isdir(root):
-        missing = f"The memory vault is not at {root}. Tell the human to run `amvault doctor`, and go on without it."
-        return inject(host, event, missing) if event == "start" else None
+        advice = "Tell the human to run `amvault doctor`, and go on without it."
+        return (
+            inject(host, event, f"The memory vault is not at {root}. {advice}") if event == "start" else None
+        )
     hook = Hook(host, root, payload, log_chats)
-    handler = {"start": hook.start, "prompt": hook.prompt, "tool": hook.tool, "stop": hook.stop}
-    handler |= {"reply": hook.reply, "compact": hook.compact}
-    return handler[event]() if event in handler else None
+    handlers = {
+        "start": hook.start,
+        "compact": hook.compact,
+        "prompt": hook.prompt,
+        "tool": hook.tool,
+        "reply": hook.reply,
+        "stop": hook.stop,
+    }
+    return handlers[event]() if event in handlers else None
 
 
 class Hook:
@@ -66,14 +82,11 @@ class Hook:
         except VaultError as error:
             # Without the settings, the opt-outs from logging are unknown.
             self.vault, self.log_chats, self.fault = Vault(root, read_settings=False), False, str(error)
-        self.folder = Path(
-            self._field("cwd") or next(iter(payload.get("workspace_roots") or []), "") or Path.cwd()
-        )
+        workspaces = payload.get("workspace_roots") or [""]
+        self.folder = Path(self._field("cwd") or workspaces[0] or Path.cwd())
 
     def _field(self, *names: str) -> str:
-        return next(
-            (value for name in names if isinstance(value := self.payload.get(name), str) and value), ""
-        )
+        return first_text(self.payload, *names)
 
     def _session(self) -> "Session | None":
         from amvault.agents.session import Session
@@ -82,42 +95,36 @@ class Hook:
         return Session(self.host, session_id) if session_id else None
 
     def tool(self) -> Answer:
-        from amvault.agents.guard import objection, stays_in_vault
-
+        tool, folder = self._field("tool_name", "toolName"), str(self.folder)
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
-        call = (self.vault, self._field("tool_name", "toolName"), arguments, str(self.folder))
-        if not (reason := objection(*call)):
-            # Copilot's settings can grant access only for one repository at a time.
-            return (
-                {"permissionDecision": "allow"} if self.host == "copilot" and stays_in_vault(*call) else None
-            )
-        from amvault.core.secrets import redact
-
-        return deny(self.host, redact(reason))
+        if reason := objection(self.vault, tool, arguments, folder, self.host):
+            return deny(self.host, _redacted(reason))
+        # Copilot's settings can grant access only for one repository at a time.
+        if self.host == "copilot" and stays_in_vault(self.vault, tool, arguments, folder):
+            return {"permissionDecision": "allow"}
+        return None
 
     def start(self, event: str = "start") -> Answer:
-        from contextlib import suppress
-
         from amvault.core.projects import find_project
-        from amvault.core.secrets import redact
         from amvault.memory import checkouts, context
 
         with suppress(OSError):
             if session := self._session():
                 session.note("start")
-        # Inside the vault a host finds AGENTS.md by itself. Claude needs CLAUDE.md or no such file, and Gemini a setting.
-        loaded = self.host != "gemini" and self.vault.relative(self.folder) == ""
-        if self.host == "claude" and (own := self.vault.read("CLAUDE.md")):
-            loaded = loaded and "@AGENTS.md" in own
-        notice = self.fault and f"Tell the human: {redact(self.fault)}\n"
-        budget = self.vault.settings["budgets"]["context"] - len(notice.encode())
         if project := find_project(self.vault, None, self.folder):
             checkouts.remember(self.vault, self.folder)
-        return inject(
-            self.host,
-            event,
-            notice + context.build(self.vault, project, budget, with_agents_md=not loaded).text,
-        )
+        notice = f"Tell the human: {_redacted(self.fault)}\n" if self.fault else ""
+        budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
+        built = context.build(self.vault, project, budget, with_agents_md=not self._has_agents_md())
+        return inject(self.host, event, notice + built.text)
+
+    def _has_agents_md(self) -> bool:
+        """In the vault a host loads it by itself. Gemini does not, and Claude prefers a CLAUDE.md."""
+        if self.host == "gemini" or self.vault.relative(self.folder) != "":
+            return False
+        if self.host == "claude" and (self.vault.root / "CLAUDE.md").is_file():
+            return "@AGENTS.md" in self.vault.read("CLAUDE.md")
+        return True
 
     def compact(self) -> Answer:
         if session := self._session():
@@ -127,10 +134,8 @@ class Hook:
     def prompt(self) -> Answer:
         from amvault.agents.session import CORRECTION, NUDGE
 
-        text = re.sub(
-            r"\A\s*(?:<hook_context>.*?</hook_context>\s*)+", "", self._field("prompt"), flags=re.DOTALL
-        )
-        if not (session := self._session()) or NUDGE[:40] in text:
+        text, session = re.sub(OUR_CONTEXT, "", self._field("prompt")), self._session()
+        if not session or NUDGE[:40] in text:
             return None
         if CORRECTION.search(text[:500]):
             session.note("correction")
@@ -150,7 +155,8 @@ class Hook:
         was_nudged = self.payload.get("stop_hook_active") or self.payload.get("loop_count")
         if not (was_nudged and self.host == "gemini"):  # Gemini then repeats its first answer.
             self.reply()
-        if was_nudged or self._field("status") in ("aborted", "error") or not (session := self._session()):
+        session = self._session()
+        if not session or was_nudged or self._field("status") in ("aborted", "error"):
             return None
         session.note("stop")
         project = find_project(self.vault, None, self.folder)
@@ -163,6 +169,13 @@ class Hook:
             chats.log(self.vault, session.id, self.host, self.folder, role, text)
 
 
+def _redacted(text: str) -> str:
+    """The detectors are slow to load, and most calls need none."""
+    from amvault.core.secrets import redact
+
+    return redact(text)
+
+
 def _last_message(transcript: str) -> str:
     """Copilot gives its answer only in its own record of the session."""
     if not os.path.isfile(transcript):
@@ -172,7 +185,8 @@ def _last_message(transcript: str) -> str:
         lines = file.read().splitlines()
     for line in reversed(lines):
         try:
-            if (event := json.loads(line))["type"] == "assistant.message":
+            event = json.loads(line)
+            if event["type"] == "assistant.message":
                 return str(event["data"]["content"])
         except (ValueError, LookupError, TypeError):
             continue

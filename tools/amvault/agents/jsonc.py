@@ -65,35 +65,48 @@ def _node(text: str, start: int) -> Node:
     return Node(start, start, at + 1, values if closer == "}" else list(values.values()), children)
 
 
+def nested(keys: Keys, value: Any) -> Any:
+    for key in reversed(keys):
+        value = [value] if isinstance(key, int) else {key: value}
+    return value
+
+
+def assign(data: Any, keys: Keys, value: Any) -> None:
+    """What `put` does, or with None `delete`, but to parsed data."""
+    while len(keys) > 1 and keys[0] in (range(len(data)) if isinstance(data, list) else data):
+        data, keys = data[keys[0]], keys[1:]
+    if value is None:
+        del data[keys[0]]
+    elif isinstance(data, list):
+        data.append(nested(keys[1:], value))
+    else:
+        data[keys[0]] = nested(keys[1:], value)
+
+
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set a value, with the objects and lists on its way. An index past a list's end appends."""
     node = _root(text)
     while keys and keys[0] in node.children:
         node, keys = node.children[keys[0]], keys[1:]
-    for key in reversed(keys[1:]):
-        value = [value] if isinstance(key, int) else {key: value}
+    value = nested(keys[1:], value)
     newline = "\r\n" if "\r\n" in text else "\n"
-    unit = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
+    indented = re.search(r'^([ \t]+)"', text, re.MULTILINE)
+    unit, outer = indented[1] if indented else "  ", _indent(text, node.start)
     written = json.dumps(value, indent=unit, ensure_ascii=False)
-    outer = _indent(text, node.start)
     if not keys:
         return spliced(text, [(node.at, node.end, written.replace("\n", newline + outer))])
     label = "" if isinstance(keys[0], int) else f"{json.dumps(keys[0], ensure_ascii=False)}: "
     last = next(reversed(node.children.values()), None)
+    inner = _indent(text, last.start) if last else outer + unit
+    added = f"\n{label}{written}".replace("\n", newline + inner)
+    if "\n" not in text[node.at : node.end]:
+        added = f" {label}{json.dumps(value, ensure_ascii=False)}" if last else added + newline + outer
     end = len(text[: node.end - 1].rstrip())
-    on_one_line = "\n" not in text[node.at : node.end]
-    if last and on_one_line:
-        added = f" {label}{json.dumps(value, ensure_ascii=False)}"
-    else:
-        inner = _indent(text, last.start) if last else outer + unit
-        added = f"\n{label}{written}".replace("\n", newline + inner) + (newline + outer) * on_one_line
-    if last and text[_skip(text, last.end)] == ",":
-        return spliced(text, [(end, end, f"{added},")])
-    return (
-        text[: last.end] + "," + text[last.end : end] + added + text[end:]
-        if last
-        else text[:end] + added + text[end:]
-    )
+    if not last:
+        return text[:end] + added + text[end:]
+    if text[_skip(text, last.end)] == ",":
+        return text[:end] + added + "," + text[end:]
+    return text[: last.end] + "," + text[last.end : end] + added + text[end:]
 
 
 def _indent(text: str, at: int) -> str:
@@ -113,9 +126,10 @@ def delete(text: str, keys: Keys) -> str:
     if text[comma] != "," and before:
         comma = _skip(text, before[-1].end)
     # Its line end stays where a comment above might otherwise swallow what follows.
-    ends_line = (
-        re.match(r",?[ \t]*\r?\n", text[node.end : node.end + 200])
-        or "\n" not in text[parent.at : node.start]
-    )
-    start = len(text[: node.start].rstrip()) if ends_line else node.start
-    return spliced(text, [(start, node.end, ""), *[(comma, comma + 1, "")] * (text[comma] == ",")])
+    ends_line = re.match(r",?[ \t]*\r?\n", text[node.end : node.end + 200])
+    on_first_line = "\n" not in text[parent.at : node.start]
+    start = len(text[: node.start].rstrip()) if ends_line or on_first_line else node.start
+    cuts = [(start, node.end, "")]
+    if text[comma] == ",":
+        cuts.append((comma, comma + 1, ""))
+    return spliced(text, cuts)

@@ -47,7 +47,7 @@ class Server(MCPServer[Any]):
         try:
             return await super().call_tool(*arguments, **options)
         except ToolError as error:
-            raise ToolError(redact(str(error).replace("input_value=", "\0").partition("\0")[0])) from None
+            raise ToolError(redact(str(error).partition("input_value=")[0])) from None
 
 
 def _refusing(tool: Callable[..., str]) -> Callable[..., str]:
@@ -60,7 +60,7 @@ def _refusing(tool: Callable[..., str]) -> Callable[..., str]:
         except VaultError as error:
             raise ToolError(printable(str(error))) from None
         except OSError as error:
-            raise ToolError(f"{error.filename}: {error.strerror}. Tell the human.") from None
+            raise ToolError(f"{error.filename or 'A file'}: {error.strerror}. Tell the human.") from None
 
     return call
 

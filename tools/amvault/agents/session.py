@@ -15,8 +15,10 @@ NUDGE = (
     "should know, save it now (the save tool, or `amvault new feedback|decision|memory`). If not, just stop."
 )
 CORRECTION = re.compile(
-    r"^\W*(?:no[,.!]|nope\b|wrong\b|stop \w+ing\b)|\b(?:that(?:'|’| i)s (?:wrong|not (?:right|what))|i (?:already )?told you"
-    r"|from now on|next time|in (?:the )?future|(?:don['’]t|do not) ever|never again|remember (?:that|this)|i (?:prefer|said))\b",
+    r"^\W*(?:no[,.!]|nope\b|wrong\b|stop \w+ing\b)"
+    r"|\b(?:that(?:'|’| i)s (?:wrong|not (?:right|what))|i (?:already )?told you|i (?:prefer|said)"
+    r"|from now on|next time|in (?:the )?future|(?:don['’]t|do not) ever|never again"
+    r"|remember (?:that|this))\b",
     re.IGNORECASE,
 )
 
@@ -36,7 +38,8 @@ class Session:
         return [(event, int(moment)) for event, moment in re.findall(r"^(\w+) (\d+)$", text, re.MULTILINE)]
 
     def lost_context(self) -> bool:
-        return [event for event, _ in self.events() if event in ("start", "compact")][-1:] == ["compact"]
+        turns = [event for event, _ in self.events() if event in ("start", "compact")]
+        return bool(turns) and turns[-1] == "compact"
 
     def claim_nudge(self, project: Project) -> bool:
         """True once at most: after a correction or many turns, with nothing saved since."""

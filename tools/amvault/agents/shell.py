@@ -1,182 +1,176 @@
-"""What a shell command would write, as far as its plain forms show. It is read, and never run."""
+"""What a shell script would write, as far as its plain forms show. It is read, and never run."""
 
 import os
 import re
-from collections.abc import Iterator
 from glob import iglob
 from itertools import islice
-from typing import NamedTuple
+from pathlib import Path
 
+from amvault.agents.programs import Call, Content, Write, located
+
+HERE_DOCUMENT = re.compile(
+    r"""(?<!<)<<-?[ \t]*['"\\]?(?P<stop>[\w.-]++)['"]?(?P<line>[^\n]*\n)"""
+    r"(?P<text>.*?)^\t*(?P=stop)(?=\)|\r?$)",
+    re.DOTALL | re.MULTILINE,
+)
+SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*+\)|`[^`]*`"
+SINGLE, DOUBLE = r"\$?'[^']*'", rf'"(?:\\.|{SUBSTITUTION}|[^"])*+"'
 TOKEN = re.compile(
-    r"""(?P<skip>[ \t\r]+|\\\n|\#[^\n]*)
-    |(?P<redirect>&>>?|\d*(?:<<<|<<-?|>>|>\||[<>]&|<>|[<>]))
-    |(?P<end>&&|\|\||[;&|\n()`])
-    |(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[^\s;&|()<>`])++)|.""",
+    rf"""[ \t\r]+|\\\n|\#[^\n]*
+    |\d*(?P<redirect>&>>?|<<<|<<-?|>>|>\||[<>]&|<>|[<>])
+    |(?P<end>&&|\|\||[;&|\n()])
+    |(?P<word>(?:{SINGLE}|{DOUBLE}|{SUBSTITUTION}|\\.|[^\s;&|()<>])++)""",
     re.VERBOSE | re.DOTALL,
 )
-QUOTED = re.compile(r"""\$?'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)|((?:\$(?!')|[^'"\\$])+|.)""", re.DOTALL)
-VARIABLE = re.compile(r"(?<!\\)\$(?:\{(\w+)\}|(\w+))")
-PREFIXES = {"sudo", "env", "command", "exec", "nohup", "time", "if", "then", "else", "do", "{", "!"}
+EXPANSION = rf"(?P<command>{SUBSTITUTION})|\$\{{(?P<braced>\w+)\}}|\$(?P<name>\w+)"
+IN_QUOTES = re.compile(rf'\\(?P<escaped>["\\$`])|{EXPANSION}')
+IN_WORD = re.compile(rf"(?P<single>{SINGLE})|(?P<double>{DOUBLE})|\\(?P<escaped>.)|{EXPANSION}", re.DOTALL)
+PREFIXES = {"sudo", "env", "command", "exec", "nohup", "time", "export", "!"}
+KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "{"}
 SHELLS = {"sh", "bash", "zsh", "dash"}
-REMOVERS = {"rm", "rmdir", "unlink", "shred", "trash"}
-WRITERS = {"tee", "touch", "truncate", "sponge"}
-COPIERS = {"cp", "mv", "install", "ln", "rsync"}
-MAX_MATCHES = 2000
+MAX_MATCHES, MAX_DEPTH = 2000, 5
 
-
-class Target(NamedTuple):
-    path: str
-    whole_tree: bool = False  # all that lies under it is changed too
-    copied_from: str = ""
+Redirects = list[tuple[str, str]]  # the sign, and the word after it
 
 
 class Script:
     def __init__(self, command: str, folder: str) -> None:
-        self.targets: list[Target] = []
-        self.texts: list[str] = []  # what it spells out, and so may write
-        self.sources: list[str] = []  # the files that it prints, and so may write
-        self.choices: dict[str, list[str]] = {}  # what a loop's variable stands for
-        self.folder = folder
-        self.variables = {**os.environ, "PWD": folder}
-        self._read(command, depth=0)
+        self.writes: list[Write] = []
+        self.patches: list[tuple[str, str]] = []  # what it gives to apply_patch, and in which folder
+        self.variables = {**os.environ, "PWD": folder, "OLDPWD": "$OLDPWD"}
+        self._pushed: list[str] = []
+        self._choices: dict[str, list[str]] = {}  # what a loop's variable stands for
+        self._documents: dict[str, str] = {}
+        self._group: Content = ()  # what the commands in brackets or in a loop have printed
+        self._depth = 0
+        self._read(HERE_DOCUMENT.sub(self._set_aside, command))
 
-    def _read(self, script: str, depth: int) -> None:
+    @property
+    def folder(self) -> str:
+        return self.variables["PWD"]
+
+    def _set_aside(self, document: re.Match[str]) -> str:
+        """A here-document is text, whatever commands and quotes it seems to hold."""
+        name = f"document-{len(self._documents)}"
+        self._documents[name] = document["text"]
+        return f"<<{name}{document['line']}"
+
+    def _read(self, script: str) -> None:
         words: list[str] = []
-        outer: list[str] = []
-        delimiters: list[str] = []
-        redirect, at = "", 0
-        script += "\n"
-        while token := TOKEN.match(script, at):
-            at = token.end()
+        redirects: Redirects = []
+        outer_folders: list[str] = []
+        piped: Content = ()
+        sign = ""
+        for token in TOKEN.finditer(f"{script}\n"):
             if token["redirect"]:
-                redirect = token[0].lstrip("0123456789")
-            elif token["word"] and redirect:
-                word = self._unquoted(token[0])
-                if redirect in ("<<", "<<-"):
-                    delimiters.append(word)
-                elif redirect == "<<<":
-                    self.texts.append(word)
-                elif ">" in redirect and not (redirect == ">&" and re.fullmatch(r"[\d-]+", word)):
-                    self.targets.append(Target(self._path(word)))
-                redirect = ""
+                sign = token["redirect"]
+            elif token["word"] and sign:
+                redirects.append((sign, self._unquoted(token["word"])))
+                sign = ""
             elif token["word"]:
-                words += self._expanded(token[0])
+                words += self._expanded(token["word"])
             elif token["end"]:
-                self._command(words, depth)
-                words, redirect = [], ""
-                if token[0] == "(":
-                    outer.append(self.folder)
-                elif token[0] == ")" and outer:
-                    self.folder = outer.pop()
-                while token[0] == "\n" and delimiters:
-                    last = re.compile(rf"^\t*{re.escape(delimiters.pop(0))}$|\Z", re.MULTILINE).search(
-                        script, at
-                    )
-                    assert last
-                    self.texts.append(script[at : last.start()])
-                    at = last.end()
+                printed = self._command(words, redirects, piped)
+                piped = printed if token["end"] == "|" else ()
+                if token["end"] != "|" and words:
+                    self._group += printed
+                words, redirects, sign = [], [], ""
+                if token["end"] == "(":
+                    outer_folders.append(self.folder)
+                    self._group = ()
+                elif token["end"] == ")" and outer_folders:
+                    self.variables["PWD"] = outer_folders.pop()
+
+    def _read_apart(self, script: str) -> None:
+        """In a shell of its own."""
+        if self._depth < MAX_DEPTH:
+            outer = dict(self.variables), self._group
+            self._depth += 1
+            self._read(script)
+            self._depth -= 1
+            self.variables, self._group = outer
 
     def _unquoted(self, word: str) -> str:
-        def filled(text: str) -> str:
-            return VARIABLE.sub(lambda name: self.variables.get(name[1] or name[2], name[0]), text)
+        return IN_WORD.sub(self._value, re.sub(r"^(\w+=)?~(?=/|$)", r"\1${HOME}", word))
 
-        word = re.sub(r"^(\w+=)?~(?=/|$)", r"\1${HOME}", word)
-        return "".join(
-            single or re.sub(r'\\(["\\$`])', r"\1", filled(double)) or escaped or filled(bare)
-            for single, double, escaped, bare in QUOTED.findall(word)
-        )
+    def _value(self, part: re.Match[str]) -> str:
+        """What is unknown keeps a `$`."""
+        match part.lastgroup:
+            case "single":
+                return part[0].removeprefix("$")[1:-1]
+            case "double":
+                return IN_QUOTES.sub(self._value, part[0][1:-1])
+            case "escaped":
+                return part["escaped"]
+            case "command":
+                command = part[0].removeprefix("$")[1:-1]
+                self._read_apart(command)
+                return self.folder if command == "pwd" else "$_"
+        return self.variables.get(part["braced"] or part["name"], part[0])
 
     def _expanded(self, word: str) -> list[str]:
-        if (name := VARIABLE.fullmatch(word.strip('"'))) and (name[1] or name[2]) in self.choices:
-            return self.choices[name[1] or name[2]]
-        bare = "".join(part[3] for part in QUOTED.findall(word))
-        words = [self._unquoted(word)]
-        if (choice := re.search(r"\{([^{}]*,[^{}]*)\}", bare)) and choice[0] in words[0]:
-            words = [words[0].replace(choice[0], each, 1) for each in choice[1].split(",")]
-        if re.search(r"[*?\[]", bare) and "\0" not in word:
-            return [
-                path
-                for each in words
-                for path in list(islice(iglob(each, root_dir=self.folder), MAX_MATCHES)) or [each]
-            ]
-        return words
+        variable = re.fullmatch(r'"?\$\{?(\w+)\}?"?', word)
+        if variable and variable[1] in self._choices:
+            return self._choices[variable[1]]
+        bare, words = IN_WORD.sub("", word), [self._unquoted(word)]
+        braces = re.search(r"\{([^{}]*,[^{}]*)\}", bare)
+        if braces and braces[0] in words[0]:
+            words = [words[0].replace(braces[0], each, 1) for each in braces[1].split(",")]
+        if not re.search(r"[*?\[]", bare) or "\0" in word:
+            return words
+        matches = [list(islice(iglob(each, root_dir=self.folder), MAX_MATCHES)) or [each] for each in words]
+        return [path for paths in matches for path in paths]
 
-    def _path(self, word: str) -> str:
-        return os.path.join(self.folder, word)
-
-    def _command(self, words: list[str], depth: int) -> None:
-        while words and (words[0] in PREFIXES or re.match(r"\w+=|-|export$", words[0])):
-            name, is_assignment, value = words.pop(0).partition("=")
-            if is_assignment:
-                self.variables[name] = value
-        if not words:
-            return
-        program, *rest = words
-        program = os.path.basename(program)
-        options, operands = _split(rest)
-        if program in ("cd", "pushd"):
-            self.folder = self.variables["PWD"] = self._path(
-                operands[0] if operands else os.path.expanduser("~")
-            )
-        elif (
-            program in SHELLS
-            and operands
-            and depth < 5
-            and any(re.fullmatch(r"-\w*c\w*", each) for each in options)
-        ):
-            folder = self.folder
-            self._read(operands[0], depth + 1)
-            self.folder = folder
-        elif program == "for" and rest[1:2] == ["in"]:
-            self.choices[rest[0]] = rest[2:]
-        elif program == "cat":
-            self.sources += map(self._path, operands)
-        elif program == "git":
-            self._git(rest, depth)
+    def _command(self, words: list[str], redirects: Redirects, given: Content) -> Content:
+        """Returns what it prints, and does not send to a file."""
+        targets = []
+        for sign, word in redirects:
+            if sign == "<":
+                given += (Path(located(word, self.folder)),)
+            elif sign.startswith("<<"):
+                given += (self._documents.get(word, word),)
+            elif ">" in sign and not (sign == ">&" and re.fullmatch(r"[\d-]+", word)):
+                targets.append(located(word, self.folder))
+        if words and words[0] in ("{", "for"):
+            self._group = ()
+        if not words or words[0] in ("}", "done"):
+            printed = self._group
+        elif words := self._without_prefixes(words):
+            printed = self._run(Call(words, self.folder), given)
         else:
-            self.texts += [" ".join(rest)] * (program in ("echo", "printf", "sed", "gsed", "perl"))
-            self.targets += self._written(program, rest)
+            printed = ()
+        self.writes += [Write(path, printed) for path in targets]
+        return () if targets else printed
 
-    def _git(self, words: list[str], depth: int) -> None:
-        folder = self.folder
-        while len(words) > 1 and words[0] in ("-C", "-c"):
-            self.folder = self._path(words[1]) if words[0] == "-C" else self.folder
-            words = words[2:]
-        if words[:1] in (["mv"], ["rm"]) and not {"--cached", "--dry-run", "-n"} & set(words):
-            self._command(words, depth)
-        self.folder = folder
+    def _without_prefixes(self, words: list[str]) -> list[str]:
+        for at, word in enumerate(words):
+            if re.match(r"\w+=", word):
+                name, _, value = word.partition("=")
+                self.variables[name] = value
+            elif word not in PREFIXES and word not in KEYWORDS and not word.startswith("-"):
+                return words[at:]
+        return []
 
-    def _written(self, program: str, words: list[str]) -> Iterator[Target]:
-        options, operands = _split(words)
-        if program in REMOVERS or program in WRITERS:
-            if program == "truncate" and "-s" in options:
-                operands = operands[1:]
-            yield from (Target(self._path(each), program in REMOVERS) for each in operands)
-        elif program in ("sed", "gsed", "perl") and any(
-            re.match(r"-[nprsEuz0l]*i|--in-place", each) for each in options
-        ):
-            # The script is an operand too, but names no file.
-            yield from (Target(path) for path in map(self._path, operands) if os.path.isfile(path))
-        elif program == "dd":
-            yield from (Target(self._path(each[3:])) for each in operands if each.startswith("of="))
-        elif program == "find" and operands and {"-delete", "-i", *REMOVERS} & set(words):
-            yield Target(self._path(operands[0]))
-        elif program in COPIERS and len(operands) > 1:
-            place = operands.pop(0 if "-t" in options else -1)
-            for source in map(self._path, operands):
-                into = os.path.isdir(self._path(place)) or place.endswith("/")
-                target = (
-                    os.path.join(self._path(place), os.path.basename(source.rstrip("/")))
-                    if into
-                    else self._path(place)
-                )
-                yield Target(target, copied_from=source)
-                if program == "mv":
-                    yield Target(source, whole_tree=True)
+    def _run(self, call: Call, given: Content) -> Content:
+        if call.program in ("cd", "pushd", "popd"):
+            self._change_folder(call)
+        elif call.program in SHELLS and call.operands and call.has(r"-\w*c"):
+            self._read_apart(call.operands[0])
+        elif call.program == "for" and call.arguments[1:2] == ["in"]:
+            self._choices[call.arguments[0]] = call.arguments[2:]
+        elif call.program == "apply_patch":
+            self.patches += [(str(text), self.folder) for text in (*call.operands, *given)]
+        else:
+            self.writes += call.writes(given)
+        return call.printed(given)
 
-
-def _split(words: list[str]) -> tuple[list[str], list[str]]:
-    """Options and operands."""
-    end = words.index("--") if "--" in words else len(words)
-    operands = [word for word in words[:end] if word and not word.startswith("-")]
-    return [word for word in words[:end] if word.startswith("-")], operands + words[end + 1 :]
+    def _change_folder(self, call: Call) -> None:
+        if call.program == "pushd":
+            self._pushed.append(self.folder)
+        if call.program == "popd":
+            folder = self._pushed.pop() if self._pushed else "$_"
+        elif "-" in call.options:
+            folder = self.variables["OLDPWD"]
+        else:
+            folder = call.operands[0] if call.operands else os.path.expanduser("~")
+        self.variables |= {"OLDPWD": self.folder, "PWD": located(folder, self.folder)}

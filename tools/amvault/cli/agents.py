@@ -54,7 +54,8 @@ def _connect(options: argparse.Namespace) -> int:
         if plan.changes and (advice := getattr(HOSTS[plan.host], "AFTERWARDS", None)):
             tell(advice)
     if any(plan.changes for plan in plans):
-        tell("Connected. Restart your agents; `amvault doctor` tries each link.")
+        tell(f"Connected, and {vault.root} is your default vault.")
+        tell("Restart your agents; `amvault doctor` tries each link.")
     return code
 
 
@@ -81,8 +82,8 @@ def _carry_out(
             plans.append(plan_for(host))
         except Refused as refusal:
             refused[host] = str(refusal)
-    if not options.json:
-        show("\n".join(map(_described, plans)) or "Nothing to change.")
+    if not options.json and (plans or not refused):
+        show("\n".join(map(_described, plans)) or "No agent is connected.")
     for host, cause in refused.items():
         tell(f"{HOSTS[host].TITLE}: {cause}")
     if options.dry_run:
@@ -99,16 +100,20 @@ def _carry_out(
 
 
 def _described(plan: Plan) -> str:
-    lines: dict[str, list[str]] = {}
-    for path, changes in plan.changes.items():
-        place = Path(path).parent.parent / "amvault-*" if path.endswith("SKILL.md") else Path(path)
-        lines[f"~/{place.relative_to(Path.home())}" if place.is_relative_to(Path.home()) else str(place)] = (
-            changes
-        )
-    listed = "".join(
-        f"\n  {place}" + "".join(f"\n    {each}" for each in changes) for place, changes in lines.items()
-    )
-    return f"{HOSTS[plan.host].TITLE}:{listed or ' nothing to change.'}"
+    places = {_place(Path(path)): changes for path, changes in plan.changes.items()}
+    if not places:
+        return f"{HOSTS[plan.host].TITLE}: nothing to change."
+    lines = [f"{HOSTS[plan.host].TITLE}:"]
+    for place, changes in places.items():
+        lines += [f"  {place}", *(f"    {each}" for each in changes)]
+    return "\n".join(lines)
+
+
+def _place(path: Path) -> str:
+    """All skills are shown as one."""
+    if path.name == "SKILL.md":
+        path = path.parent.with_name("amvault-*")
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
 def doctor(parser: argparse.ArgumentParser) -> None:
@@ -124,7 +129,9 @@ def _doctor(options: argparse.Namespace) -> int:
         if not options.json:
             style = {"failed": "error", "note": "warning"}.get(check.result, "bold")
             print(coloured(f"{check.result:<7}", style), end="")
-            show(f"{check.subject}: {check.what}" + f"\n       Fix: {check.fix}" * bool(check.fix))
+            show(f"{check.subject}: {check.what}")
+            if check.fix:
+                show(f"       Fix: {check.fix}")
     if options.json:
         show_json(checks=[check._asdict() for check in checks])
     return int(any(check.result == "failed" for check in checks))

@@ -9,9 +9,8 @@ from itertools import pairwise
 
 
 def hook(event: str = "", *words: str) -> int:
-    given = dict(pairwise(words)) | dict(
-        word.split("=", 1) for word in words if word.startswith("--") and "=" in word
-    )
+    given = dict(pairwise(words))
+    given |= dict(word.split("=", 1) for word in words if word.startswith("--") and "=" in word)
     host, vault = given.get("--host", "claude"), given.get("--vault", "")
     if event == "pre-push":
         from amvault.cli.check import pre_push
@@ -20,22 +19,17 @@ def hook(event: str = "", *words: str) -> int:
     from amvault.agents import hooks
 
     if not vault:
-        print(
-            "`amvault connect` sets this command up for your agents. It is not for use by hand.",
-            file=sys.stderr,
-        )
+        print("This command is for the hooks that `amvault connect` sets up.", file=sys.stderr)
         return 0
     answer = None
     try:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
         answer = hooks.answer(host, event, vault, payload, log_chats="--log-chats" in words)
-    except (
-        Exception
-    ) as error:  # Some hosts take a failed hook for a refusal. The message might quote a secret.
-        print(
-            f"amvault: the {event} hook failed ({type(error).__name__}). Run `amvault doctor`.",
-            file=sys.stderr,
-        )
-    if (answer := answer or hooks.silence(host, event)) is not None:
+    except Exception as error:
+        # Some hosts take a failed hook for a refusal. The error's message might quote a secret.
+        cause = type(error).__name__
+        print(f"amvault: the {event} hook failed ({cause}). Run `amvault doctor`.", file=sys.stderr)
+    answer = answer or hooks.silence(host, event)
+    if answer is not None:
         print(json.dumps(answer, ensure_ascii=False))
     return 0

@@ -1,6 +1,7 @@
 """context, search and status."""
 
 import argparse
+import shlex
 from typing import Any
 
 from amvault.cli.common import coloured, handles, positive, show, show_json, tell, vault_of
@@ -8,6 +9,7 @@ from amvault.core.projects import find_project
 from amvault.core.text import counted, one_line
 
 MAX_LISTED = 8
+NO_GIT = "Unknown: this vault is not in git."
 
 
 def context(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +26,8 @@ def _context(options: argparse.Namespace) -> None:
     project = find_project(vault, options.project)
     built = build(vault, project, options.budget)
     if options.json:
-        name = project and project.name
         show_json(
-            project=name,
+            project=project.name if project else None,
             text=built.text,
             bytes=size(built.text),
             included=built.included,
@@ -35,9 +36,8 @@ def _context(options: argparse.Namespace) -> None:
     else:
         show(built.text)
     if built.rules_left_out:
-        tell(
-            f"Left out of the rules: {counted(len(built.rules_left_out), 'file')}. Shorten them, or raise the budget."
-        )
+        files = counted(len(built.rules_left_out), "file")
+        tell(f"Left out of the rules: {files}. `amvault doctor` says what to do.")
 
 
 def search(parser: argparse.ArgumentParser) -> None:
@@ -71,56 +71,59 @@ def _status(options: argparse.Namespace) -> None:
     state = status(vault_of(options))
     if options.json:
         return show_json(**state)
-    sections = {
-        f"Projects ({len(state['projects'])})": _projects(state)
-        or ["None yet. `amvault new project NAME` starts one."],
-        "Written in the last two weeks": _recent(state["recent"]) or ["Nothing."],
-        "Waiting in the queue": [
-            f"{row['id']} ({'approved: run `amvault queue graduate`' if row['status'] == 'approved' else 'for you to decide'})"
-            f"\n    {one_line(row['rule'], 100)}"
-            for row in state["waiting"]
-        ]
-        + [f"Imported proposal: {path}" for path in state["proposals"]]
-        or ["Nothing."],
-        "Start context": _start_context(state),
-        "Uncommitted changes to the rules": state["uncommitted_rules"]
-        or ["Unknown: this vault is not in git." if state["uncommitted_rules"] is None else "None."],
-    }
-    for number, (heading, lines) in enumerate(sections.items()):
-        print("\n" * bool(number) + coloured(heading, "bold"))
-        more = [f"… and {len(lines) - MAX_LISTED} more (see --json)"] * (len(lines) > MAX_LISTED)
-        show("\n".join(f"  {line}" for line in [*lines[:MAX_LISTED], *more]))
+    uncommitted = state["uncommitted_rules"]
+    sections = [
+        (f"Projects ({len(state['projects'])})", _projects(state), "None yet: `amvault new project NAME`."),
+        ("Written in the last two weeks", _recent(state), "Nothing."),
+        ("Waiting in the queue", _waiting(state), "Nothing."),
+        ("Start context", _start_context(state), ""),
+        ("Uncommitted changes to the rules", uncommitted or [], NO_GIT if uncommitted is None else "None."),
+    ]
+    for number, (heading, lines, otherwise) in enumerate(sections):
+        if number:
+            print()
+        print(coloured(heading, "bold"))
+        for line in lines[:MAX_LISTED] or [otherwise]:
+            show(f"  {line}")
+        if len(lines) > MAX_LISTED:
+            show(f"  … and {len(lines) - MAX_LISTED} more (see --json)")
 
 
 def _projects(state: dict[str, Any]) -> list[str]:
     projects = sorted(state["projects"], key=lambda project: -project["raw_feedback"])
     width = max((len(project["name"]) for project in projects[:MAX_LISTED]), default=0)
+    lines = []
+    for project in projects:
+        name, notes = project["name"], counted(project["notes"], "note")
+        due = f"; compaction is due: amvault compact {shlex.quote(name)}" if project["compaction_due"] else ""
+        lines.append(f"{name:<{width}}  {notes}, {project['raw_feedback']} raw feedback{due}")
+    return lines
+
+
+def _recent(state: dict[str, Any]) -> list[str]:
+    by_agent: dict[str, list[str]] = {}
+    for change in state["recent"]:
+        undo = f"  ({change['id']})" if change["id"] else ""
+        line = f"{change['date']}  {one_line(change['what'], 70)}{undo}"
+        by_agent.setdefault(change["agent"], []).append(line)
     return [
-        f"{each['name']:<{width}}  {counted(each['notes'], 'note')}, {each['raw_feedback']} raw feedback"
-        + f"; compaction is due: amvault compact {each['name']}" * each["compaction_due"]
-        for each in projects
+        "\n    ".join([f"{agent}: {counted(len(lines), 'change')}", *lines[:3]])
+        for agent, lines in by_agent.items()
     ]
 
 
-def _recent(changes: list[dict[str, Any]]) -> list[str]:
-    by_agent: dict[str, list[dict[str, Any]]] = {}
-    for change in changes:
-        by_agent.setdefault(change["agent"], []).append(change)
-    return [
-        f"{agent}: {counted(len(own), 'change')}"
-        + "".join(
-            f"\n    {each['date']}  {one_line(each['what'], 70)}" + f"  ({each['id']})" * bool(each["id"])
-            for each in own[:3]
-        )
-        for agent, own in by_agent.items()
-    ]
+def _waiting(state: dict[str, Any]) -> list[str]:
+    steps = {"approved": "approved: run `amvault queue graduate`", "watching": "for you to decide"}
+    rows = state["waiting"]
+    lines = [f"{row['id']} ({steps[row['status']]})\n    {one_line(row['rule'], 100)}" for row in rows]
+    return lines + [f"Imported proposal: {path}" for path in state["proposals"]]
 
 
 def _start_context(state: dict[str, Any]) -> list[str]:
     start = state["context"]
     sizes = [(project["context_bytes"], f", in {project['name']}") for project in state["projects"]]
     size, where = max(sizes, default=(start["bytes"], ""))
-    lines = [f"At most {size:,} of {start['budget']:,} bytes{where}."]
+    lines = [f"The largest needs {size:,} of {start['budget']:,} bytes{where}."]
     if over := sum(each > start["budget"] for each, _ in sizes):
         lines.append(f"In {counted(over, 'project')}, agents get some notes only as an index line.")
     return lines + [f"A rule is left out: {path}" for path in start["rules_left_out"]]

@@ -11,17 +11,18 @@ UNSPACED = (
 UNSPACED_RUN = f"[{UNSPACED}]+"
 WORD = rf"({UNSPACED_RUN})|(?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?"
 PLAIN_WORD = re.compile(r"[a-z0-9]+(?:\+\+|#(?!\w))?")
-ACCENT = re.compile("[\u0300-\u036f]")
+# Accents, soft hyphens, the optional vowels of Hebrew and Arabic, and the selector that ends many emoji.
+ACCENT = re.compile("[\xad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\ufe00-\ufe0f]")
 STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 PLUSES = re.compile(r"\+\+(?<=[A-Za-z]..)")
 SHARP = re.compile(r"#(?<=[A-Za-z]#)(?<![A-Za-z]{2}#)(?!\w)")
 STOP_WORDS = frozenset(
-    """a about after again all also always am an and any are as at be because been being both but by can could
-    d did didn do does doesn doing don done each every for from get got had has have having he her here hers him
-    his how i if in instead into is isn it its just let ll m may me might must my need needs never no nor not of
-    off on only or other our out over own please re s she should so some still such t than that the their them
-    then there these they this those through to too up us use used using ve very want was wasn we were what when
-    where which while who whom why will with won would you your""".split()  # noqa: SIM905
+    """a about after again all also always am an and any are as at be because been being both but by can
+    could d did didn do does doesn doing don done each every for from get got had has have having he her here
+    hers him his how i if in instead into is isn it its just let ll m may me might must my need needs never no
+    nor not of off on only or other our out over own please re s she should so some still such t than that the
+    their them then there these they this those through to too up us use used using ve very want was wasn we
+    were what when where which while who whom why will with won would you your""".split()  # noqa: SIM905
 )
 
 
@@ -41,7 +42,7 @@ def searchable(text: str) -> str:
     if not text.isascii():
         text = re.sub(UNSPACED_RUN, _in_pairs, unaccented(text))
     if "++" in text:
-        text = PLUSES.sub("plusplus", text)
+        text = PLUSES.sub("plusplus ", text)
     return (SHARP.sub("sharp", text) if "#" in text else text).replace("\0", " ")
 
 

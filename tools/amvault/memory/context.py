@@ -1,5 +1,6 @@
 """The read order as one text that fits a budget, and says what it had no room for."""
 
+import shlex
 from typing import NamedTuple
 
 from amvault.core.errors import VaultError
@@ -11,6 +12,7 @@ from amvault.memory import read_order
 from amvault.memory.read_order import Part
 
 INDEX_SHARE = 0.35  # of the room after the rules, so that a long note cannot crowd out the names of others
+LIST_SHARE = 0.45  # of what is then left, for a long list, until the later notes have had their turn
 RULES_HEADING = "--- Rules left out: read these files before you start ---"
 INDEX_HEADING = "--- Left out: read these files when you need them ---"
 PROJECTS_HEADING = "--- Projects ---"
@@ -31,32 +33,31 @@ def size(text: str) -> int:
 
 def build(vault: Vault, project: Project | None, budget: int = 0, *, with_agents_md: bool = True) -> Context:
     budget = budget or vault.settings["budgets"]["context"]
-    rules = read_order.rules(vault)
-    agents_md = [read_order.whole(vault, "AGENTS.md")] if with_agents_md else []
-    agents_md = [part for part in agents_md if part.text or part.summary]
-    memory = (
-        read_order.project_memory(project)
-        if project
-        else read_order.Memory(read_order.project_list(vault), [])
-    )
-    page = Page(vault, project, [*agents_md, *rules], memory)
-    for part in page.parts:
-        page.forms[part.path] = _whole(part) if part.text else _named(part)
-    page.full_size = size(page.text())
-    if page.full_size > budget:
-        page.fit([*rules, *agents_md], budget)
-    if size(text := page.text()) > budget:
-        text = f"Rules left out: read AGENTS.md and {vault.folders['rules']}/, or give --budget {page.full_size}."
+    rules, agents_md = read_order.rules(vault), read_order.whole(vault, "AGENTS.md")
+    instructions = [agents_md] if with_agents_md and (agents_md.text or agents_md.summary) else []
+    if project:
+        memory = read_order.project_memory(project, budget)
+    else:
+        memory = read_order.Memory(read_order.project_list(vault), [])
+    page = Page(vault, project, [*instructions, *rules], memory)
+    full_size = page.show_all()
+    # The command that the text names gives AGENTS.md too.
+    page.full_size = full_size if with_agents_md else full_size + size(_whole(agents_md))
+    if full_size > budget:
+        page.fit([*rules, *instructions], budget)
+    text = page.text()
+    if size(text) > budget:
+        text = f"Rules left out: read AGENTS.md and {vault.folders['rules']}/, or give --budget {full_size}."
         page.forms = {}
     if size(text) > budget:
-        raise VaultError(f"A budget of {budget} bytes holds nothing. Give --budget {page.full_size} for all.")
-    left_out = [_path(part) for part in page.parts if not page.has(part) and (project or part in page.rules)]
+        raise VaultError(f"A budget of {budget} bytes holds nothing. Give --budget {full_size} for all.")
+    notes = page.parts if project else page.rules
     return Context(
         text,
-        [_path(part) for part in page.parts if page.has(part)],
-        left_out,
-        [_path(part) for part in page.rules if not page.has(part)],
-        page.full_size,
+        included=[_path(part) for part in notes if page.has(part)],
+        left_out=[_path(part) for part in notes if not page.has(part)],
+        rules_left_out=[_path(part) for part in page.rules if not page.has(part)],
+        full_size=full_size,
     )
 
 
@@ -66,6 +67,10 @@ def _whole(part: Part, text: str = "") -> str:
 
 def _named(part: Part) -> str:
     return f"- {_path(part)}: {part.summary}".removesuffix(": ")
+
+
+def _fullest(part: Part) -> str:
+    return _whole(part) if part.text else _named(part)
 
 
 def _path(part: Part) -> str:
@@ -84,30 +89,37 @@ class Page:
     def has(self, part: Part) -> bool:
         return bool(part.text) and self.forms.get(part.path, "").endswith(f"---\n{part.text}")
 
+    def show_all(self) -> int:
+        """Returns the budget that this takes."""
+        self.forms = {part.path: _fullest(part) for part in self.parts}
+        return size(self.text()) + sum(part.unread for part in self.parts)
+
     def fit(self, rules: list[Part], budget: int) -> None:
+        """`rules` come in the order in which they get room."""
         self.forms = {}
         self.room = budget - size(self.text()) - size(RULES_HEADING) - size(INDEX_HEADING) - 2
-        reserved = size(RULES_HEADING) + size(self._rules_notice())
-        if sum(size(_whole(part)) for part in rules) <= self.room + reserved and all(
-            part.text for part in rules
-        ):
-            self.room += reserved
-        elif sum(size(_whole(part)) for part in rules) > self.room:
+        needed = sum(size(_whole(part)) for part in rules)
+        for_notices = size(RULES_HEADING) + size(self._rules_notice())
+        if needed <= self.room + for_notices and all(part.text for part in rules):
+            self.room += for_notices
+        elif needed > self.room:
             self._name(rules, self.room * INDEX_SHARE)
         for part in rules:
-            self._give(part, _whole(part) if part.text else _named(part))
+            self._give(part, _fullest(part), self.room)
         self._name(rules, self.room)
         self._name(self.memory.parts, self.room * INDEX_SHARE)
-        for share in (0.45, 1):
+        for share in (LIST_SHARE, 1):
             for part in self.memory.parts:
                 self._fill(part, self.room * share if part.pieces else self.room)
         self._name(self.memory.parts, self.room)
 
-    def _give(self, part: Part, form: str, limit: float | None = None) -> bool:
+    def _give(self, part: Part, form: str, allowance: float) -> bool:
         cost = size(form) - (size(self.forms[part.path]) if part.path in self.forms else 0)
-        if fits := cost <= (self.room if limit is None else limit):
-            self.forms[part.path], self.room = form, self.room - cost
-        return fits
+        if cost > allowance:
+            return False
+        self.forms[part.path] = form
+        self.room -= cost
+        return True
 
     def _name(self, parts: list[Part], allowance: float) -> None:
         floor = self.room - allowance
@@ -122,30 +134,30 @@ class Page:
         for number, piece in enumerate(part.pieces[:-1], 1):
             shown += f"{piece}\n"
             form = _whole(part, f"{shown}(Left out: {len(part.pieces) - number} more in this file.)")
-            if size(form) > size(self.forms.get(part.path, "")) and not self._give(
-                part, form, self.room - floor
-            ):
+            is_more = size(form) > size(self.forms.get(part.path, ""))
+            if is_more and not self._give(part, form, self.room - floor):
                 break
 
     def text(self) -> str:
         def forms(parts: list[Part], opening: str) -> list[str]:
-            return [form for part in parts if (form := self.forms.get(part.path, "")).startswith(opening)]
+            given = (self.forms.get(part.path, "") for part in parts)
+            return [form for form in given if form.startswith(opening)]
 
         lines = [self._opening(), *forms(self.parts, "\n")]
-        for heading, parts in (
-            (RULES_HEADING, self.rules),
-            (INDEX_HEADING if self.project else PROJECTS_HEADING, self.memory.parts),
-        ):
-            if named := forms(parts, "- "):
-                lines += [f"\n{heading}", *named]
+        if named := forms(self.rules, "- "):
+            lines += ["", RULES_HEADING, *named]
+        if named := forms(self.memory.parts, "- "):
+            lines += ["", INDEX_HEADING if self.project else PROJECTS_HEADING, *named]
         return "\n".join([*lines, *filter(None, [self._rules_notice(), self._closing()])])
 
     def _opening(self) -> str:
-        active = (
-            f"The active project is {self.project.name}."
-            if self.project
-            else "No project is active: `amvault context -p NAME` opens one, `amvault new project NAME --repo .` starts one."
-        )
+        if self.project:
+            active = f"The active project is {redact(self.project.name)}."
+        else:
+            active = (
+                "No project is active: `amvault context -p NAME` opens one, "
+                "`amvault new project NAME --repo .` starts one."
+            )
         return printable(f"Memory vault: {self.vault.root}\n{active}")
 
     def _rules_notice(self) -> str:
@@ -154,13 +166,13 @@ class Page:
         return f"\nAlso left out: {counted(missing, 'rule file')}. Read all of {place}." if missing else ""
 
     def _closing(self) -> str:
-        missing = sum(part.path not in self.forms for part in self.memory.parts)
-        rest = [counted(missing, "more note" if self.project else "more project")] * bool(missing)
-        said = (
-            [f"Not shown: {', '.join(rest)}. `amvault search` finds them."]
-            if (rest := rest + self.memory.passed_over)
-            else []
-        )
-        if self.full_size and (missing or any(part.text and not self.has(part) for part in self.parts)):
-            said.append(f"`amvault context --budget {self.full_size}` prints the whole read order.")
+        hidden, said = list(self.memory.passed_over), []
+        if missing := sum(part.path not in self.forms for part in self.memory.parts):
+            hidden.insert(0, counted(missing, "more note" if self.project else "more project"))
+        if hidden:
+            said.append(f"Not shown: {', '.join(hidden)}. `amvault search` finds them.")
+        is_cut = any((part.text or part.unread) and not self.has(part) for part in self.parts)
+        if self.full_size and (missing or is_cut):
+            project = f" -p {shlex.quote(redact(printable(self.project.name)))}" if self.project else ""
+            said.append(f"`amvault context{project} --budget {self.full_size}` prints the whole read order.")
         return "\n" + " ".join(said) if said else ""

@@ -48,22 +48,20 @@ def replace(change: Change, name: str, text: str, version: str) -> str:
     """A text without properties keeps the note's own."""
     path = _writable(change, name, text)
     old = change.read(path)
+    advice = "Read it, and save with that version; or append, which needs none."
+    if not version:
+        raise Refused(f"{path} can be replaced only with the version that read gives. {advice}")
     if version != version_of(change.data(path)):
-        cause = (
-            "has changed since you read it"
-            if version
-            else "can be replaced only with the version that read gives"
-        )
-        raise Refused(f"{path} {cause}. Read it, and save with that version; or append, which needs none.")
+        raise Refused(f"{path} has changed since you read it. {advice}")
     if find_secrets(old.text) or printable(old.text) != old.text:
-        raise Refused(
-            f"{path} holds a secret or damaged text that you were not shown. Append to it, or tell the human."
-        )
+        raise Refused(f"{path} holds a secret or damaged text that you were not shown. Append to it instead.")
     text = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-    new = frontmatter.read(text)
-    if new.problem and not frontmatter.read(unix_lines(old.text)).problem:
-        raise Refused(f"{path} was not saved: {new.problem[1]}.")
-    head = "" if new.body else old.text[: frontmatter.read(unix_lines(old.text)).body]
+    before, after = frontmatter.read(unix_lines(old.text)), frontmatter.read(text)
+    if after.problem and not before.problem:
+        raise Refused(f"{path} was not saved: {after.problem[1]}.")
+    head = "" if after.body else old.text[: before.body]
+    if head and not head.endswith(("\n", "\r")):
+        head += old.newline
     # A line that stays keeps its own line end, also in a file that mixes them.
     ends = dict(re.findall(r"([^\r\n]+)(\r\n|\r|\n)", old.text))
     change.summary = f"Update {path}"

@@ -44,8 +44,13 @@ def passages(note: Note) -> list[str]:
     text, found, start = note.prose, [], 0
     while start < len(text):
         least, most = start + PASSAGE, start + 2 * PASSAGE
-        end = text.find("\n## ", start, least) + 1 or text.find("\n", least, most) + 1
-        end = end or text.find(". ", least, most) + 1 or text.find(" ", least, most) + 1 or most
+        end = (
+            text.find("\n## ", start, least) + 1
+            or text.find("\n", least, most) + 1
+            or text.find(". ", least, most) + 1
+            or text.find(" ", least, most) + 1
+            or most
+        )
         found.append(text[start:end])
         start = end
     return found or [""]
@@ -57,7 +62,7 @@ def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection]
     A damaged index is rebuilt, at worst in memory.
     """
     listed_at = time.time_ns()
-    recent = listed_at - 3_000_000_000
+    recent = listed_at - 3_000_000_000  # An older file is settled, which spares the slower test.
     stamps = {
         path: hash(stamp) if max(stamp) < recent or files.is_settled(stamp, listed_at) else None
         for folder in folders or [""]
@@ -65,7 +70,8 @@ def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection]
         if path.isascii() or printable(path) == path
     }
     cache = vault.cache()
-    for file in [cache and cache / "search.sqlite"] * 2 + [None]:
+    stored = cache / "search.sqlite" if cache else None
+    for file in (stored, stored, None):
         try:
             index = sqlite3.connect(file or ":memory:", 60, isolation_level=None, check_same_thread=False)
             with closing(index):
@@ -89,24 +95,23 @@ def _refresh(vault: Vault, index: sqlite3.Connection, stamps: Stamps, folders: l
     condition, values = within(folders)
 
     def known() -> Stamps | None:
-        current = index.execute("PRAGMA user_version").fetchone()[0] == version
-        return (
-            dict(index.execute(f"SELECT path, stamp FROM notes WHERE {condition}", values))
-            if current
-            else None
-        )
+        if index.execute("PRAGMA user_version").fetchone()[0] != version:
+            return None
+        return dict(index.execute(f"SELECT path, stamp FROM notes WHERE {condition}", values))
 
     if known() == stamps and None not in stamps.values():
         return
     index.execute("PRAGMA synchronous = OFF")
     index.execute("BEGIN IMMEDIATE")
-    if (indexed := known()) is None:
+    indexed = known()  # Another process may have brought it up to date meanwhile.
+    if indexed is None:
+        indexed = {}
         for name, definition in TABLES.items():
             index.execute(f"DROP TABLE IF EXISTS {name}")
             index.execute(f"CREATE {definition}")
         index.execute(f"PRAGMA user_version = {version}")
-    fresh = {path for path, stamp in (indexed or {}).items() if stamp and stamps.get(path) == stamp}
-    for path in (indexed or {}).keys() - fresh:
+    fresh = {path for path, stamp in indexed.items() if stamp and stamps.get(path) == stamp}
+    for path in indexed.keys() - fresh:
         (number,) = index.execute("SELECT id FROM notes WHERE path = ?", [path]).fetchone()
         index.execute("DELETE FROM notes WHERE id = ?", [number])
         index.execute("DELETE FROM texts WHERE rowid = ?", [number])

@@ -5,7 +5,7 @@ import os
 from amvault.core import frontmatter
 from amvault.core.note import Note
 from amvault.core.secrets import REDACTED, redact
-from amvault.core.text import unix_lines
+from amvault.core.text import decode, is_binary, unix_lines
 from amvault.core.vault import Vault, is_hidden, is_note
 
 
@@ -17,17 +17,26 @@ def masked_text(text: str) -> str:
     return safe[:body].replace(REDACTED, "(redacted)") + safe[body:]
 
 
-def open_note(vault: Vault, path: str) -> Note:
-    if os.path.islink(os.path.join(vault.root, path)) and not (
-        is_note(real := vault.relative(path) or "") and not is_hidden(real)
-    ):
-        raise OSError(0, "it is a symlink to no note of the vault")
-    return Note(path, masked_text(vault.read(path)))
+def open_note(vault: Vault, path: str, head: int = -1) -> Note:
+    """A missing note is empty. With `head`, only so many bytes are read."""
+    place = os.path.join(vault.root, path)
+    if os.path.islink(place):
+        real = vault.relative(path) or ""
+        if not is_note(real) or is_hidden(real):
+            raise OSError(0, "it is a symlink to no note of the vault")
+    try:
+        with open(place, "rb") as file:
+            data = file.read(head)
+    except (FileNotFoundError, NotADirectoryError):
+        data = b""
+    if is_binary(data):
+        raise OSError(0, "it is no text")
+    return Note(path, masked_text(decode(data).text))
 
 
-def masked_note(vault: Vault, path: str) -> Note:
+def masked_note(vault: Vault, path: str, head: int = -1) -> Note:
     """A note that is missing or cannot be opened is empty."""
     try:
-        return open_note(vault, path)
+        return open_note(vault, path, head)
     except OSError:
         return Note(path, "")

@@ -1,6 +1,7 @@
 """What an agent reads on start: the parts of the read order, before they are fitted to a budget."""
 
 import re
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ from amvault.memory.masked import masked_note, open_note
 
 RECENT_DAYS = 7
 MAX_OPENED = 1000  # of one folder; far more than any budget has room to name
+HUGE, HEAD = 200_000, 20_000  # bytes; of a huge note that cannot fit, only the head is read, for its summary
 BOOKKEEPING = ("type", "created", "updated", "queue", "evidence", "source", "agent", "tags", "aliases")
-CITATIONS = re.compile(r"(?:[ ,;(]*\[\[(?:[^\]\n]*/)?\d{4}-\d\d-\d\d[^\]\n]*\]\]\)?)+[. ]*$", re.MULTILINE)
-DROPPED = re.compile(r"^#+ Dropped\b.*?(?=^#+ |\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
+CITATIONS = re.compile(r"(?m)(?:[ ,;(]{0,9}\[\[(?:[^\]\n]*/)?\d{4}-\d\d-\d\d[^\]\n]*\]\]\)?)+[. ]*$")
+DROPPED = re.compile(r"(?ims)^#+ Dropped(?: lessons)?\b(?![ -]\w).*?(?=^#+ |\Z)")
 ITEM = re.compile(r"\n(?=(?:[-*+]|\d+\.) )")
 DISTILLED_MARK = re.compile(r" %%[0-9a-f]{6} -?\d+%%$", re.MULTILINE)
 
@@ -25,6 +27,7 @@ class Part(NamedTuple):
     text: str  # empty if it can only be named
     summary: str
     pieces: tuple[str, ...] = ()  # where the first few are of use without the rest
+    unread: int = 0  # the size of a huge note
 
 
 class Memory(NamedTuple):
@@ -34,8 +37,10 @@ class Memory(NamedTuple):
 
 def rules(vault: Vault) -> list[Part]:
     """Each is given whole. One that cannot be read is still named."""
-    listing = files.list_files(vault.root, vault.folders["rules"])
-    notes = files.list_notes(vault.root, vault.folders["rules"])
+    folder = vault.folders["rules"]
+    if not (vault.root / folder).is_dir():
+        return [Part(folder, "", "this folder is missing. If it was renamed, vault.toml must say so.")]
+    listing, notes = files.list_files(vault.root, folder), files.list_notes(vault.root, folder)
     unread = [*listing.unread, *(path for path in listing.files if is_note(path) and path not in notes)]
     in_order = sorted(notes, key=lambda path: (path != vault.rules_index, path.count("/"), path))
     parts = [whole(vault, path) for path in in_order]
@@ -55,46 +60,49 @@ def whole(vault: Vault, path: str) -> Part:
     return Part(path, "\n".join([*said, note.body]).strip() or note.whole.strip(), _described(note))
 
 
-def project_memory(project: Project) -> Memory:
+def project_memory(project: Project, budget: int) -> Memory:
     vault = project.vault
-    feedback, older = _feedback(project)
-    listed = files.list_notes(vault.root, project.memory)
-    paths = sorted((path for path in listed if not is_archived(vault, path)), key=listed.__getitem__)
-    special = {ending: project.file(ending) for ending in ("overview", "decisions", "distilled")}
-    paths = [path for path in paths if path not in special.values()]
-    notes = [masked_note(vault, path) for path in paths[-MAX_OPENED:]]
-    notes.sort(key=lambda note: (note.touched or date.min, listed[note.path][0]), reverse=True)
-    readable = {*listed, *files.list_notes(vault.root, project.feedback)}
-    collections = [
-        reader(masked_note(vault, path)) if path in readable else None
-        for reader, path in (
-            (_lessons, project.compacted),
-            (_plain, special["overview"]),
-            (_decisions, special["decisions"]),
-            (_lessons, special["distilled"]),
-        )
+    memory, feedback = (files.list_notes(vault.root, each) for each in (project.memory, project.feedback))
+    overview, decisions, distilled = map(project.file, ("overview", "decisions", "distilled"))
+    special = {project.compacted: _lessons, overview: _plain, decisions: _decisions, distilled: _lessons}
+    stamps = memory | feedback
+    sizes = {path: stamp[2] for path, stamp in stamps.items() if path not in special}
+    huge = {path: size for path, size in sizes.items() if size > max(HUGE, budget)}
+
+    def opened(path: str) -> Note:
+        return masked_note(vault, path, HEAD if path in huge else -1) if path in stamps else Note(path, "")
+
+    raw = {path: stamp for path, stamp in feedback.items() if is_raw_feedback(vault, path)}
+    recent, older_feedback = _feedback(raw, opened)
+    live = {path: stamp for path, stamp in memory.items() if path in sizes and not is_archived(vault, path)}
+    facts, older_facts = _facts(live, opened)
+    lessons, *collections = (reader(opened(path)) for path, reader in special.items())
+    parts = [
+        part._replace(text="", unread=huge[part.path]) if part.path in huge else part
+        for part in filter(None, [lessons, *recent, *collections, *facts])
     ]
-    parts = [collections[0], *feedback, *collections[1:], *(_plain(n) for n in notes if not n.successor)]
-    passed_over = [
-        counted(number, noun)
-        for number, noun in ((older, "older feedback note"), (len(paths) - len(notes), "older memory note"))
-        if number
-    ]
-    return Memory([part for part in parts if part], passed_over)
+    older = {"older feedback note": older_feedback, "older memory note": older_facts}
+    return Memory(parts, [counted(number, noun) for noun, number in older.items() if number])
 
 
-def _feedback(project: Project) -> tuple[list[Part], int]:
+def _feedback(stamps: dict[str, files.Stamp], opened: Callable[[str], Note]) -> tuple[list[Part | None], int]:
     """The recent notes, newest first, and how many are older. An undated one is only named."""
-    vault, today = project.vault, date.today()
-    listed = files.list_notes(vault.root, project.feedback)
-    raw = [path for path in listed if is_raw_feedback(vault, path)]
-    raw.sort(key=lambda path: (day_in(stem(path)) or today, listed[path][0]), reverse=True)
-    notes = [note for note in (masked_note(vault, path) for path in raw[:MAX_OPENED]) if not note.successor]
+    today = date.today()
+    paths = sorted(stamps, key=lambda path: (day_in(stem(path)) or today, stamps[path]), reverse=True)
+    notes = [note for note in map(opened, paths[:MAX_OPENED]) if not note.successor]
     recent = [note for note in notes if note.created and (today - note.created).days <= RECENT_DAYS]
     recent.sort(key=lambda note: note.created or today, reverse=True)
     undated = [Part(note.path, "", _described(note)) for note in notes if not note.created]
-    older = len(notes) - len(recent) - len(undated) + len(raw[MAX_OPENED:])
-    return [*filter(None, map(_plain, recent)), *undated], older
+    older = len(notes) - len(recent) - len(undated) + len(paths[MAX_OPENED:])
+    return [*map(_plain, recent), *undated], older
+
+
+def _facts(stamps: dict[str, files.Stamp], opened: Callable[[str], Note]) -> tuple[list[Part | None], int]:
+    """The newest first, and how many were not opened."""
+    paths = sorted(stamps, key=stamps.__getitem__, reverse=True)
+    notes = [note for note in map(opened, paths[:MAX_OPENED]) if not note.successor]
+    notes.sort(key=lambda note: note.touched or date.min, reverse=True)
+    return list(map(_plain, notes)), len(paths[MAX_OPENED:])
 
 
 def _described(note: Note) -> str:
@@ -128,10 +136,9 @@ def _decisions(note: Note) -> Part | None:
     opening = _shown(note.prose.partition(f"## {found[0].heading}")[0])
     standing = [each for each in reversed(found) if not each.superseded]
     standing.sort(key=lambda each: each.day or date.min, reverse=True)
-    pieces = (
-        *(f"## {each.heading}\n{_shown(each.body)}".strip() for each in standing),
-        *filter(None, [opening]),
-    )
+    pieces = tuple(f"## {each.heading}\n{_shown(each.body)}".strip() for each in standing)
+    if opening:
+        pieces += (opening,)
     summary = f"{counted(len(standing), 'decision')}, the newest: {standing[0].title}" if standing else ""
     return Part(note.path, "\n".join(pieces), one_line(summary, 160), pieces) if pieces else None
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from amvault.core import files, git
 from amvault.core.projects import Project, is_archived, is_raw_feedback, list_projects
+from amvault.core.queue import Row
 from amvault.core.secrets import redact
 from amvault.core.text import printable
 from amvault.core.vault import Vault
@@ -24,16 +25,8 @@ def status(vault: Vault) -> dict[str, Any]:
     return {
         "projects": [_project(project) for project in list_projects(vault)],
         "recent": _recent(vault),
-        "waiting": [
-            {
-                "id": redact(row.id) if redact(row.rule) == row.rule else "",
-                "rule": redact(printable(row.rule)),
-                "status": row.status,
-            }
-            for row in rows
-            if row.status in ("watching", "approved")
-        ],
-        "proposals": list(files.list_notes(vault.root, vault.proposals)),
+        "waiting": [_row(row) for row in rows if row.status in ("watching", "approved")],
+        "proposals": list(map(redact, files.list_notes(vault.root, vault.proposals))),
         "context": {
             "budget": vault.settings["budgets"]["context"],
             "bytes": start.full_size,
@@ -43,11 +36,17 @@ def status(vault: Vault) -> dict[str, Any]:
     }
 
 
+def _row(row: Row) -> dict[str, Any]:
+    """An id is made from its rule, and would give away part of a secret in that."""
+    rule = redact(row.rule)
+    return {"id": redact(row.id) if rule == row.rule else "", "rule": printable(rule), "status": row.status}
+
+
 def _project(project: Project) -> dict[str, Any]:
     notes = files.list_notes(project.vault.root, project.folder)
     raw = sum(is_raw_feedback(project.vault, path) for path in notes)
     return {
-        "name": printable(project.name),
+        "name": redact(printable(project.name)),
         "notes": len(notes),
         "raw_feedback": raw,
         "compaction_due": raw >= COMPACT_AT,
@@ -72,15 +71,9 @@ def _recent(vault: Vault) -> list[dict[str, Any]]:
     }
     for path in sorted(listed, key=listed.__getitem__, reverse=True)[:MAX_OPENED]:
         note = masked_note(vault, path)
-        if note.text("agent") and note.touched and since <= note.touched <= date.today():
-            found.append(
-                {
-                    "agent": note.text("agent"),
-                    "date": str(note.touched),
-                    "what": redact(note.title),
-                    "id": None,
-                }
-            )
+        agent, day = note.text("agent"), note.touched
+        if agent and day and since <= day <= date.today():
+            found.append({"agent": agent, "date": str(day), "what": redact(note.title), "id": None})
     return sorted(found, key=lambda each: str(each["date"]), reverse=True)
 
 

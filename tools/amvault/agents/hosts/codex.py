@@ -26,17 +26,21 @@ def entries(wiring: Wiring) -> Iterator[Entry]:
 def _sandbox(wiring: Wiring, config: str) -> Iterator[Entry]:
     """A sandbox that the user chose is extended where it can be, and never replaced."""
     own = ConfigFile(config).data()
-    profile = own.get("default_permissions", "amvault")
-    access = {wiring.root: "write"} | ({wiring.rules: "read"} if wiring.may_deny else {})
-    if own.get("sandbox_mode") == "workspace-write":
+    mode, profile = own.get("sandbox_mode"), own.get("default_permissions")
+    if mode == "workspace-write" or (not mode and not profile and "sandbox_workspace_write" in own):
         yield Entry(ACCESS, config, ("sandbox_workspace_write", "writable_roots"), wiring.root, listed=True)
-    elif "sandbox_mode" in own or str(profile).startswith(":"):
         return
-    elif profile == "amvault":
-        what = "a sandbox that may write to the working folder and the vault, but not to its rules"
-        yield Entry(what, config, ("default_permissions",), "amvault")
-        yield Entry(what, config, ("permissions", "amvault"), {"extends": ":workspace", "filesystem": access})
-    else:
-        for path, level in access.items():
-            keys = ("permissions", profile, "filesystem", path)
-            yield Entry(ACCESS if level == "write" else DENY, config, keys, level, optional=True)
+    if "danger-full-access" in f"{mode} {profile}":
+        return
+    if mode or (str(profile).startswith(":") and profile != ":workspace"):
+        # The user's value is in its place, so this only tells them that the access is missing.
+        yield Entry(ACCESS, config, ("sandbox_mode" if mode else "default_permissions",), "", optional=True)
+        return
+    if profile in (None, ":workspace", "amvault"):
+        profile, what = "amvault", "a sandbox that may write to the working folder"
+        yield Entry(what, config, ("default_permissions",), profile)
+        yield Entry(what, config, ("permissions", profile, "extends"), ":workspace", optional=True)
+    paths = ("permissions", str(profile), "filesystem")
+    yield Entry(ACCESS, config, (*paths, wiring.root), "write", optional=True)
+    if wiring.may_deny:
+        yield Entry(DENY, config, (*paths, wiring.rules), "read", optional=True)

@@ -26,7 +26,7 @@ def entries(wiring: Wiring) -> Iterator[Entry]:
     yield Entry(wiring.purpose("start"), file, ("version",), 1)
     for event, name in EVENTS.items():
         hook = {"type": "command", shell: wiring.command(event, powershell=True), "timeoutSec": SECONDS}
-        what = wiring.purpose(event) + f", and {ACCESS}" * (event == "tool")
+        what = f"guard, and {ACCESS}" if event == "tool" else wiring.purpose(event)
         yield Entry(what, file, ("hooks", name), hook, listed=True)
     yield from wiring.mcp(folder() / "mcp-config.json", type="local", tools=["*"])
     yield from wiring.skills()

@@ -14,11 +14,12 @@ def folder() -> Path:
 
 
 def entries(wiring: Wiring) -> Iterator[Entry]:
-    config = next(filter(Path.exists, [folder() / "opencode.jsonc"]), folder() / "opencode.json")
+    config = folder() / "opencode.jsonc"
+    if not config.exists():
+        config = config.with_suffix(".json")
     yield wiring.plugin(folder() / "plugins/amvault.js")
-    yield Entry(
-        ACCESS, str(config), ("permission", "external_directory", f"{wiring.root}/**"), "allow", optional=True
-    )
+    granted = ("permission", "external_directory", f"{wiring.root}/**")
+    yield Entry(ACCESS, str(config), granted, "allow", optional=True)
     if wiring.may_deny:
         # OpenCode matches a relative path here, so an absolute pattern would silently match nothing.
         pattern = f"*{wiring.vault.root.name}/{wiring.vault.folders['rules']}/*"

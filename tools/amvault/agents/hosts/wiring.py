@@ -26,15 +26,19 @@ PURPOSES = {
     "stop": "nudge to save",
     "reply": "nudge to save",
 }
-ACCESS, DENY = "write access to the vault", "deny rule for the rules folder"
+ACCESS, DENY, MCP = "write access to the vault", "deny rule for the rules folder", "MCP server"
 
 
 def configured(variable: str, default: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
 
 
+def _for_powershell(word: str) -> str:
+    return word if word.strip("-").isalpha() else "'" + word.replace("'", "''") + "'"
+
+
 class Wiring:
-    def __init__(self, vault: Vault, host: str, *, log_chats: bool) -> None:
+    def __init__(self, vault: Vault, host: str, log_chats: bool) -> None:
         self.vault, self.host, self.log_chats = vault, host, log_chats
         self.root = vault.root.as_posix()
         self.rules = f"{self.root}/{vault.folders['rules']}"
@@ -49,25 +53,22 @@ class Wiring:
         folder = self.vault.folders["rules"]
         named = [each.removeprefix("./") for each in self.vault.settings["guard"]["unprotect"]]
         inside = [folder, *files.list_files(self.vault.root, folder).files]
-        return all(map(self.vault.is_protected, inside)) and not any(
-            each.startswith(f"{folder}/") for each in named
-        )
+        has_exception = any(each.startswith(f"{folder}/") for each in named)
+        return not has_exception and all(map(self.vault.is_protected, inside))
 
     def arguments(self, event: str) -> list[str]:
-        logs = ["--log-chats"] * (self.log_chats and event not in ("start", "tool", "compact"))
-        return [*self.program, "hook", event, "--host", self.host, "--vault", self.root, *logs]
+        words = [*self.program, "hook", event, "--host", self.host, "--vault", self.root]
+        return [*words, "--log-chats"] if self.log_chats and event in ("prompt", "reply", "stop") else words
 
     def command(self, event: str, *, powershell: bool = False) -> str:
+        words = self.arguments(event)
         if os.name != "nt":
             # Should Python be gone, some hosts would take the failure for a refusal of every tool.
-            return shlex.join(self.arguments(event)) + " || true" * (self.host != "cursor")
+            # Cursor does the opposite: it allows after a failure, and refuses after an empty answer.
+            return shlex.join(words) if self.host == "cursor" else f"{shlex.join(words)} || true"
         if powershell:
-            words = (
-                word if word.strip("-").isalpha() else "'" + word.replace("'", "''") + "'"
-                for word in self.arguments(event)
-            )
-            return f"& {' '.join(words)}"
-        return subprocess.list2cmdline(self.arguments(event))
+            return "& " + " ".join(map(_for_powershell, words))
+        return subprocess.list2cmdline(words)
 
     def purpose(self, event: str) -> str:
         return "chat log" if self.log_chats and event in ("prompt", "reply") else PURPOSES[event]
@@ -85,7 +86,7 @@ class Wiring:
     def mcp(self, file: Path, section: str = "mcpServers", **extra: Any) -> Iterator[Entry]:
         if self.has_mcp:
             launch = {} if "command" in extra else {"command": self.server[0], "args": self.server[1:]}
-            yield Entry("MCP server", str(file), (section, "amvault"), launch | extra)
+            yield Entry(MCP, str(file), (section, "amvault"), launch | extra)
 
     def plugin(self, file: Path) -> Entry:
         commands = {event: self.arguments(event) for event in ("start", "prompt", "tool", "stop")}
@@ -96,13 +97,11 @@ class Wiring:
         return Entry(what, str(file), (), source.replace("__COMMANDS__", json.dumps(commands)))
 
     def skills(self, folder: Path | None = None) -> Iterator[Entry]:
+        folder = folder or Path.home() / ".agents/skills"
         for path in files.list_notes(self.vault.root, self.vault.folders["prompts"]):
-            note, name = masked_note(self.vault, path), f"amvault-{slug(stem(path))}"[:64]
-            if (description := note.text("description")) and name.isascii():
-                text = (
-                    f"---\nname: {name}\ndescription: {quoted(description[:1000])}\n---\n{note.body}\n\n"
-                    f"The memory vault is at {self.root}. `amvault connect` makes this skill from its {path}.\n"
-                )
-                yield Entry(
-                    "skills", str((folder or Path.home() / ".agents/skills") / name / "SKILL.md"), (), text
-                )
+            note, name = masked_note(self.vault, path), f"amvault-{slug(stem(path))}"[:64].rstrip("-")
+            description = note.text("description")[:1000]
+            if description and name.isascii():
+                head = f"---\nname: {name}\ndescription: {quoted(description)}\n---"
+                foot = f"The memory vault is at {self.root}. `amvault connect` made this from its {path}."
+                yield Entry("skills", str(folder / name / "SKILL.md"), (), f"{head}\n{note.body}\n\n{foot}\n")

@@ -12,7 +12,7 @@ import time_machine
 
 import amvault
 from amvault.agents import chats
-from amvault.agents.distill import distill
+from amvault.agents.distill.night import distill
 from amvault.core.projects import Project
 from amvault.core.vault import Vault
 from amvault.memory import compact, context, lessons, queue

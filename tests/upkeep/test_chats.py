@@ -109,3 +109,27 @@ def test_nothing_is_logged_when_muted_or_when_the_opt_outs_cannot_be_read(say, p
     plain_vault.write("vault.toml", "[chats")
     say("Unsure")
     assert chats.logs() == []
+
+
+def test_foreign_lines_are_skipped_and_no_field_shows_a_secret(say, home):
+    say("Ours")
+    ours, key = json.loads(chats.logs()[0].read_text()), fake_key()
+    lines = [[1], "text", ours | {"version": 2}, ours | {"project": []}, ours | {"cwd": "\0"}]
+    lines.append(dict.fromkeys(ours, key) | {"version": 1, "text": f"Café {key}"})
+    with open(chats.logs()[0], "a") as file:
+        file.writelines(f"{json.dumps(line)}\n" for line in lines)
+    (chats.folder() / "dangling.jsonl").symlink_to("nowhere")
+    assert texts(home, "tail") == ["Ours", "Café [redacted]"]
+    for command in (["recent"], ["tail"], ["find", "CAFÉ"]):
+        shown = home.run("chats", *command).out + home.run("chats", *command, "--json").out
+        assert ("[redacted]" in shown, key[:12] in shown) == (True, False)
+
+
+def test_an_opt_out_holds_in_the_repositorys_worktrees(say, tmp_path):
+    repo = Folder(tmp_path / "shop")
+    repo.git("init", "--quiet")
+    repo.commit()
+    repo.git("worktree", "add", "--quiet", tmp_path / "fix")
+    repo.write(".amvault-no-chats", "")
+    say("Private", folder="fix")
+    assert chats.logs() == []

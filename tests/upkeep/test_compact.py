@@ -53,9 +53,7 @@ def test_a_result_is_saved_and_archived_in_one_commit_with_every_link_whole(shop
     home.write("result.md", f"```markdown\n{EARLIER}{NEW}```\n")
     assert "Compacted 2 notes" in shop.run("compact", "shop", "--apply", home / "result.md").out
     assert shop.read(COMPACTED).startswith("---\ntype: compacted\ncreated: ")
-    assert shop.read(COMPACTED).endswith(
-        f"# Lessons: shop\n\n{EARLIER}{NEW.replace('(2026', '(_archive/2026')}"
-    )
+    assert shop.read(COMPACTED).endswith(f"%%\n\n{EARLIER}{NEW.replace('(2026', '(_archive/2026')}")
     assert "(../../_memory/shop-overview.md)" in shop.read(f"{FEEDBACK}/_archive/2026-01-01-round.md")
     assert (
         f"{FEEDBACK}/_archive/2026-01-01-round.md"
@@ -130,3 +128,103 @@ def test_line_ends_stay_and_a_missing_file_is_made(shop):
     (shop / COMPACTED).unlink()
     apply(shop, NEW)
     assert shop.faults() == []
+
+
+LESSONS = """\
+# Lessons
+
+%% Ask Kim before changing these. %%
+
+- Style
+  - Keep answers short. [[old-a]]
+  - Use tabs to indent in Go.
+  - Use tabs to indent in Lua.
+- Run the tests before you commit, and never push on Fridays. [[old-b]], [c](_archive/old-c.md)
+- Always run the tests before committing. [[old-d]]
+
+Invoices are numbered by year.
+Photos need a caption in Spanish.
+
+| Lesson | Why |
+| --- | --- |
+| Name the courier | Parcels got lost |
+| Quote VAT apart | The accountant asked |
+"""
+SHORT, TESTS = "  - Keep answers short. [[old-a]]\n", "- Always run the tests before committing. [[old-d]]\n"
+GO, LUA = "  - Use tabs to indent in Go.\n", "  - Use tabs to indent in Lua.\n"
+PHOTOS = "Photos need a caption in Spanish.\n"
+
+
+def compact_with(shop, edits, ending, code):
+    for name in "abcd":
+        shop.write(f"{FEEDBACK}/_archive/old-{name}.md", "Said once.")
+    shop.write(COMPACTED, result := LESSONS)
+    for old, new in edits.items():
+        assert old in result
+        result = result.replace(old, new)
+    return apply(shop, f"{result}\n{NEW}{ending}", code=code)
+
+
+@pytest.mark.parametrize(
+    ("edits", "ending"),
+    [
+        ({SHORT: "- Be concise. [[old-a]]\n"}, ""),
+        ({SHORT: "- Answers should be short.\n"}, ""),
+        ({GO + LUA: "- Indent Go and Lua with tabs.\n"}, ""),
+        ({TESTS: "", "[[old-b]]": "[[old-b]] [[old-d]]"}, ""),
+        ({", and never push on Fridays. [[old-b]],": ". [[old-b]]\n- No pushing on a Friday."}, ""),
+        (
+            {
+                "- Style\n": "",
+                "| Lesson | Why |\n| --- | --- |\n": "",
+                "%% Ask Kim before changing these. %%": "",
+            },
+            "",
+        ),
+        ({PHOTOS: "\n## Caption photos in Spanish\n"}, ""),
+        ({PHOTOS: ""}, "\n## Dropped\n\n- The one on captions: there is no gallery now.\n"),
+        ({SHORT: ""}, "\n## Dropped\n\n- [[old-a]] no longer holds.\n"),
+    ],
+)
+def test_honest_rewordings_merges_and_splits_pass(shop, edits, ending):
+    compact_with(shop, edits, ending, 0)
+    assert shop.read(COMPACTED).count("%% Ask Kim before changing these. %%") == 1
+    assert shop.faults() == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "ending", "lost"),
+    [
+        ({LUA: ""}, "", "in Lua"),
+        ({GO + LUA: "- Indent Go with tabs.\n"}, "", "in Lua"),
+        ({GO + LUA: ""}, "\n## Dropped\n\n- Tabs in Go: the formatter sees to it.\n", "in Lua"),
+        ({PHOTOS: ""}, "", "Photos need"),
+        ({PHOTOS: ""}, "\n## Dropped\n\nNone.\n", "Photos need"),
+        ({"| Name the courier | Parcels got lost |\n": ""}, "", "Name the courier"),
+        ({SHORT: "", "[[old-d]]": "[[old-d]] [[old-a]]"}, "", "Keep answers short"),
+        ({SHORT: "- Other matters. [[old-a]]\n"}, "", "Keep answers short"),
+    ],
+)
+def test_a_quiet_loss_is_named(shop, edits, ending, lost):
+    (fault,) = compact_with(shop, edits, ending, 1).err.splitlines()[1:]
+    assert lost in fault
+
+
+def test_a_result_in_a_chats_fence(shop):
+    apply(shop, f"Here it is:\n\n```markdown\n{EARLIER}{NEW}```\n\nTwo notes became one lesson.")
+    assert "Here it is" not in shop.read(COMPACTED)
+
+
+def test_namesakes_in_subfolders_of_a_renamed_folder_without_git(plain_vault):
+    plain_vault.run("new", "project", "shop")
+    (plain_vault / "01-Projects").rename(plain_vault / "Work")
+    plain_vault.write("vault.toml", '[folders]\nprojects = "Work"\n')
+    for name in ("web", "till"):
+        plain_vault.write(f"Work/shop/_feedback/{name}/tax rate.md", f"Tax at the {name}.")
+    apply(plain_vault, "- Mind the tax. [[web/tax rate|one]] [two](till/tax%20rate.md)")
+    archive = plain_vault / "Work/shop/_feedback/_archive"
+    assert sorted(path.read_text() for path in archive.glob("*.md")) == [
+        "Tax at the till.",
+        "Tax at the web.",
+    ]
+    assert [each for each in plain_vault.faults() if each["path"].startswith("Work/shop")] == []

@@ -39,24 +39,24 @@ def test_claudes_memory(vault, home, claude):
     originals, rules = home.snapshot(), vault.git("rev-parse", "HEAD:00-Rules")
     listed = vault.run("import", code=1)
     assert (
-        "new project my-web-shop-2\nadd 01-Projects/my-web-shop-2/_feedback/feedback-tests.md" in listed.out
+        "new project my-web-shop-2\nadd 01-Projects/my-web-shop-2/_feedback/feedback_tests.md" in listed.out
     )
     assert vault.git("status", "--porcelain") == ""
     assert "Global preferences wait in 04-Feedback/proposals/" in vault.run("import", "--yes").err
-    deploy = Note("", vault.read("01-Projects/my-web-shop-2/_memory/project-deploy.md"))
+    deploy = Note("", vault.read("01-Projects/my-web-shop-2/_memory/project_deploy.md"))
     assert (
-        deploy.body
-        == "# deploy-steps\n\nUse [redacted]. See [tests](../_feedback/feedback-tests.md) and [[user-role]]."
+        deploy.body == "# deploy-steps\n\nUse [redacted]. "
+        "See [tests](../_feedback/feedback_tests.md) and [[user_role|who]]."
     )
     assert [deploy.text(name) for name in ("summary", "source", "agent")] == [
         "What it is",
         "claude: my-web.shop_2/project_deploy.md",
         "claude",
     ]
-    tests = Note("", vault.read("01-Projects/my-web-shop-2/_feedback/feedback-tests.md"))
-    assert (tests.summary, "Before [[project-deploy]]." in tests.body) == ("Note: always", True)
-    assert "A baker" in vault.read("04-Feedback/proposals/user-role.md")
-    assert "user-role.md" in vault.run("status").out
+    tests = Note("", vault.read("01-Projects/my-web-shop-2/_feedback/feedback_tests.md"))
+    assert (tests.summary, "Before [[project_deploy|deploy-steps]]." in tests.body) == ("Note: always", True)
+    assert "A baker" in vault.read("04-Feedback/proposals/user_role.md")
+    assert "user_role.md" in vault.run("status").out
     started = Folder(home / "code/my-web.shop_2").run("context", "--vault", vault).out
     assert ("Use [redacted]" in started, "A baker" in started) == (True, False)
     assert not [path for path, data in vault.snapshot().items() if str(home).encode() in data]
@@ -70,8 +70,8 @@ def test_claudes_memory(vault, home, claude):
 
 def test_a_second_run_does_nothing_and_force_replaces(vault, home, claude):
     vault.run("import", "--yes")
-    vault.run("move", "project-deploy", "deploying")
-    vault.run("remove", "user-role", "--reason", "Copied")
+    vault.run("move", "project_deploy", "deploying")
+    vault.run("remove", "user_role", "--reason", "Copied")
     before = vault.snapshot()
     assert "Nothing new" in vault.run("import").out
     home.append(f"{claude}/project_deploy.md", "And then rest.\n")
@@ -99,7 +99,7 @@ def test_each_folder_finds_its_project(plain_vault, home, claude):
     assert [each["path"] for each in one["notes"]] == ["01-Projects/blog/_memory/notes.md"]
     paths = [each["path"] for each in plain_vault.run("import", "--yes", "--json").json["notes"]]
     assert {
-        "01-Projects/shop/_memory/project-deploy.md",
+        "01-Projects/shop/_memory/project_deploy.md",
         "01-Projects/tax-tool/_memory/tax-tool-notes.md",
     } < set(paths)
 
@@ -107,7 +107,8 @@ def test_each_folder_finds_its_project(plain_vault, home, claude):
 def test_codex_and_pi(plain_vault, home):
     home.write(
         ".codex/memories/MEMORY.md",
-        "# Task Group: Checkout\napplies_to: cwd=/work/shop; reuse\n\nCarts expire.\n\n# Task Group: Misc\n\nOther.\n",
+        "# Task Group: Checkout\napplies_to: cwd=/work/shop; reuse\n\n"
+        "Carts expire.\n\n# Task Group: Misc\n\nOther.\n",
     )
     home.write(
         ".codex/memories/memory_summary.md", "## User Profile\n\nA baker.\n\n## General Tips\n\nBe quick.\n"
@@ -118,8 +119,8 @@ def test_codex_and_pi(plain_vault, home):
         "01-Projects/shop/_memory/task-group-checkout.md",
         "01-Projects/codex-memory/_memory/task-group-misc.md",
         "04-Feedback/proposals/user-profile.md",
-        "01-Projects/codex-memory/_memory/general-tips.md",
-        "01-Projects/pi-memory/_memory/pi-memory-memory.md",
+        "04-Feedback/proposals/general-tips.md",
+        "01-Projects/pi-memory/_memory/pi-memory-MEMORY.md",
         "01-Projects/pi-memory/_memory/2026-01-05.md",
     ]
     assert plain_vault.faults() == []
@@ -191,9 +192,9 @@ def test_any_folder_of_markdown(plain_vault, home):
     old.write("picture.md", b"\x89PNG\0")
     result = plain_vault.run("import", old, "--yes", "-p", "example-project")
     assert "picture.md: it is binary" in result.err
-    text = plain_vault.read("01-Projects/example-project/_memory/café-plan.md")
+    text = plain_vault.read("01-Projects/example-project/_memory/Café plan.md")
     assert text.startswith("---\ntags: [a] # mine\nsource: a book\n")
-    assert text.endswith("[[example-project-todo#Top|list]], [x](todo.md), gone\n")
+    assert text.endswith("[[example-project-Todo#Top|list]], [x](Todo.md), gone\n")
     assert fake_key()[4:].lower() not in (result.out + str(plain_vault.snapshot())).lower()
     assert plain_vault.faults() == []
 
@@ -202,3 +203,100 @@ def test_bad_places(plain_vault):
     assert "does not exist" in plain_vault.run("import", "../nowhere", code=2).err
     assert "lies in the vault" in plain_vault.run("import", "02-Sources", code=2).err
     assert "Nothing new" in plain_vault.run("import").out
+
+
+def imported(vault, *arguments):
+    notes = vault.run("import", *arguments, "--yes", "--json").json["notes"]
+    return [each["path"].removeprefix("01-Projects/") for each in notes if each["action"] == "add"]
+
+
+def repository(home, path, remote=None):
+    repo = Folder(home / path)
+    repo.git("init", "--quiet")
+    repo.commit()
+    if remote:
+        repo.git("remote", "add", "origin", remote)
+    return repo
+
+
+@pytest.mark.parametrize("has_remotes", [True, False])
+def test_two_repositories_with_one_name_stay_apart_and_a_worktree_joins_its_own(
+    plain_vault, home, has_remotes
+):
+    first, second = (
+        repository(home, f"{name}/api", has_remotes and f"https://example.com/{name}/api")
+        for name in ("acme", "own")
+    )
+    second.git("worktree", "add", "--quiet", home / "trees/fix")
+    places = {"a": first, "b": second, "c": home / "trees/fix", "d": second / ".claude/worktrees/gone"}
+    for name, place in places.items():
+        home.write(f"{claude_folder(place)}/{name}.md", "A fact.")
+    expected = ["api/_memory/a.md", *(f"own-api/_memory/{name}.md" for name in "bcd")]
+    assert sorted(imported(plain_vault)) == expected
+    home.write(f"{claude_folder(second)}/e.md", "A later fact.")
+    assert imported(plain_vault) == ["own-api/_memory/e.md"]
+
+
+def test_a_project_of_that_name_with_another_remote_is_not_taken(plain_vault, home):
+    plain_vault.run("new", "project", "api", "--repo", "https://example.com/acme/api")
+    repo = repository(home, "own/api", "https://example.com/own/api")
+    home.write(f"{claude_folder(repo)}/a.md", "A fact.")
+    assert imported(plain_vault) == ["own-api/_memory/a.md"]
+    assert "A fact." in repo.run("context", "--vault", plain_vault).out
+
+
+def test_without_a_path_a_project_takes_only_its_own_memories(plain_vault, home, claude):
+    home.write(".claude/projects/blog/memory/posts.md", "Posts are in French.")
+    assert "only of blog, my-web-shop-2" in plain_vault.run("import", "-p", "nope", code=2).err
+    assert imported(plain_vault, "-p", "blog") == ["blog/_memory/posts.md"]
+
+
+def test_an_index_that_also_holds_facts_is_imported(plain_vault, home, claude):
+    home.write(f"{claude}/MEMORY.md", "- [Deploy](project_deploy.md) — staging is on port 8081\n")
+    index = plain_vault.read(f"01-Projects/{imported(plain_vault)[0]}")
+    assert "- [Deploy](project_deploy.md) — staging is on port 8081" in index
+    assert plain_vault.faults() == []
+
+
+@pytest.mark.parametrize(
+    "cwd", ["/work/shop and cwd=/work/till", r"C:\Users\kim\shop", "`/home/kim/.codex/worktrees/4e/shop`, /x"]
+)
+def test_a_task_group_of_codex_stays_whole(plain_vault, home, cwd):
+    group = f"# Task Group: Carts\napplies_to: cwd={cwd}; reuse\n\n## Task 1\n\nOne.\n\n## Task 2\n\nTwo.\n"
+    home.write(".codex/memories/MEMORY.md", group)
+    home.write(".pi/agent/memory/-Users-kim-code-blog/posts.md", "Posts are in French.")
+    assert imported(plain_vault) == ["shop/_memory/task-group-carts.md", "blog/_memory/posts.md"]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "created: last spring\nsource: [[A book]]\ntype:\n  - recipe\n",
+        'date: {{date}}\nstart: <% tp.date.now("YYYY") %>\n',
+        "name: Tax\ndescription: Note: always round\n",
+        "tags: a\ntags: b\n",
+        "{tags: a}\n",
+    ],
+)
+def test_no_property_is_lost_and_none_becomes_an_error(plain_vault, home, head):
+    (path,) = imported(plain_vault, home / home.write("old/one.md", f"---\n{head}---\nText.\n"))
+    text = plain_vault.read(f"01-Projects/{path}")
+    assert [word for word in re.findall(r"\w+", head) if word not in text] == []
+    assert ("old/one.md" in text, plain_vault.faults()) == (True, [])
+
+
+def test_names_and_links_stay_as_written_and_each_file_comes_once(plain_vault, home):
+    old = Folder(home / "shop")
+    old.write(
+        "Big Plan.md", "[[To do]], [[README]], [the licence](LICENSE)\n\n| a |\n| - |\n| [[README]] |\n"
+    )
+    for name in ("To do.md", "README.md", "AGENTS.md", "logo.png"):
+        old.write(name, f"This is {name}.")
+    (old / "CLAUDE.md").symlink_to("AGENTS.md")
+    result = plain_vault.run("import", old, old / "To do.md", "--yes")
+    assert ("Imported 4 notes" in result.out, "Skipped 1 file" in result.err) == (True, True)
+    assert plain_vault.read("01-Projects/shop/_memory/Big Plan.md").endswith(
+        "[[To do]], [[shop-README|README]], the licence (`LICENSE`)\n\n"
+        "| a |\n| - |\n| [[shop-README\\|README]] |\n"
+    )
+    assert plain_vault.faults() == []

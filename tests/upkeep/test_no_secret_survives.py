@@ -62,9 +62,10 @@ def test_chat_logs_and_distill(cases, vault, tmp_path):
         "texts = json.loads((folder / 'texts').read_text())\n"
         "(folder / 'texts').write_text(json.dumps(texts[19:]))\n"
         "chat = records[0]['chat']\n"
-        "answer[list(answer)[-1]] = [{'op': 'ADD', 'text': each, 'chat': chat} for each in ['Fine.', *texts[:19]]]",
+        "lessons = ['Fine.', *texts[:19]]\n"
+        "answer[list(answer)[-1]] = [{'op': 'ADD', 'text': each, 'chat': chat} for each in lessons]",
     )
-    vault.append("vault.toml", "[distill]\nmax_calls = 200\nmax_input = 12000\n")
+    vault.append("vault.toml", "[distill]\nmax_calls = 200\nmax_input = 9000\n")
     command = shlex.join([sys.executable, str(Path(__file__).with_name("scripted_model.py")), str(model)])
     assert vault.run("distill", "--command", command, "--json").json["waiting"] == 0
     assert model.read("texts") == "[]"

@@ -45,3 +45,13 @@ def test_the_manuals_example(plain_vault):
     assert "[[example-clip-saving-tomato-seed]]" in plain_vault.read(
         plain_vault.run("run", "reading-list", "example-project", "tomato").path
     )
+
+
+def test_a_command_with_a_modules_name_does_not_run_at_an_import(plain_vault, home):
+    plain_vault.write(".amvault/commands/calendar.py", SCRIPT)
+    plain_vault.write(".amvault/commands/_helper.py", "YEAR = 2028")
+    script = "import calendar, sys, _helper\nif __name__ == '__main__':\n"
+    plain_vault.write(
+        ".amvault/commands/leap.py", f"{script} print(calendar.isleap(_helper.YEAR), sys.argv[1:])"
+    )
+    assert home.run("run", "leap", "-h", f"--vault={plain_vault}", "x").out == "True ['-h', 'x']\n"

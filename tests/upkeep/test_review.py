@@ -1,8 +1,11 @@
+import json
 from datetime import date, timedelta
+from itertools import product
+from pathlib import Path
 
 import pytest
 
-from helpers import Folder, fake_key
+from helpers import DATA, Folder, fake_key
 
 SHOP = "01-Projects/shop"
 
@@ -168,8 +171,9 @@ def test_files_that_the_repository_no_longer_has(shop, tmp_path):
     shop.run("new", "project", "shop", "--repo", repo)
     shop.write(
         f"{SHOP}/_memory/code.md",
-        "See src/cart.py, src/old.py:12, `setup.cfg`, `lib/util.js` and `api/never.go`. Not Node.js/Next.js, `dist/app.js`, "
-        "https://example.com/a/b.html, example.com/c.html, `~/x/y.txt`, `src/*.py`, `json.loads` or shop-overview.md.",
+        "See src/cart.py, src/old.py:12, `setup.cfg`, `lib/util.js` and `api/never.go`. "
+        "Not Node.js/Next.js, `dist/app.js`, https://example.com/a/b.html, example.com/c.html, "
+        "`~/x/y.txt`, `src/*.py`, `json.loads` or shop-overview.md.",
     )
     assert found(shop, "missing-file") == [
         (["code"], "It names src/old.py, setup.cfg, api/never.go, which the repository no longer has.")
@@ -186,3 +190,66 @@ def test_the_report_is_short_and_shows_no_secret(shop):
     assert len(text.splitlines()) < 15
     assert "(50)" in text
     assert "Deploy with [redacted]" in text
+
+
+def test_an_undated_note_is_as_old_as_its_last_commit_and_a_picture_is_no_connection(folder, monkeypatch):
+    folder.git("init", "--quiet")
+    folder.write(f"{SHOP}/_memory/old.md", "![[logo.png]]")
+    folder.write("logo.png", "")
+    folder.write("vault.toml", "")
+    with monkeypatch.context() as then:
+        then.setenv("GIT_COMMITTER_DATE", f"{ago(300)}T12:00")
+        folder.commit()
+    folder.write(f"{SHOP}/_memory/new.md", "See [[other]].")
+    folder.write(f"{SHOP}/_memory/other.md", "Fresh.")
+    folder.commit()
+    assert names(folder, "untouched") == names(folder, "orphan") == [["old"]]
+
+
+DECISIONS = {
+    "Store orders in Postgres": "We need transactions across carts and stock.",
+    "Deploy on Fridays": "The shop is quiet then.",
+    "Sessions use JWT": "Login state lives in a signed token, so servers share nothing.",
+    "Write the docs in English": "The contractors read no Spanish.",
+    "Use pnpm": "It installs faster in CI.",
+    "Prices include tax": "The law demands it for consumers.",
+    "Move to SQLite": "One file is easier to back up than a database server.",
+    "No releases before a weekend": "Nobody is there to roll back a Friday deploy.",
+    "Keep login state in Redis": "A session must be revocable, which a token is not.",
+    "The logo is green": "It matches the van.",
+}
+
+
+def test_decisions_on_one_subject_under_different_titles(shop):
+    for number, (title, why) in enumerate(DECISIONS.items()):
+        shop.append(
+            f"{SHOP}/_memory/shop-decisions.md", f"\n## {title}\n\n{why}\n\nSource: commit {number}\n"
+        )
+    assert sorted(message for _, message in found(shop, "conflict")) == [
+        '"Deploy on Fridays" and "No releases before a weekend"',
+        '"Sessions use JWT" and "Keep login state in Redis"',
+        '"Store orders in Postgres" and "Move to SQLite"',
+    ]
+
+
+@pytest.mark.parametrize(("pattern", "share"), [("lessons*[s234].json", 0.6), ("*-held-out.json", 0.3)])
+def test_corrections_that_come_back_in_other_words(tmp_path, pattern, share):
+    """Of the model-labelled pairs, one half at a time is compacted, and all other notes arrive later."""
+    repeated, reported = set(), set()
+    for file, half in product(DATA.glob(pattern), (0, 1)):
+        data, vault = json.loads(file.read_text("utf-8")), Folder(tmp_path / f"{file.stem}-{half}")
+        taught = {first: later for first, *later in data["same"][half::2]}
+        lessons = []
+        for path, text in data["notes"].items():
+            name = path.rpartition("/")[2]
+            vault.write(f"{SHOP}/_feedback/{'_archive/' if path in taught else ''}{name}", text)
+            if path in taught:
+                lessons.append(f"- {text.splitlines()[0][2:]} [[{name}]]\n")
+                repeated |= {(vault, Path(each).stem) for each in taught[path]}
+        vault.write(f"{SHOP}/_feedback/compacted.md", "".join(lessons))
+        vault.write("vault.toml", "")
+        reported |= {(vault, name) for notes in names(vault, "came-back") for name in notes[1:]}
+    true = len(reported & repeated)
+    print(f"{pattern}: {true} of {len(repeated)} found, {len(reported) - true} false")
+    assert true >= len(repeated) * share
+    assert true >= len(reported) * 0.7

@@ -100,7 +100,8 @@ def test_a_decision_can_join_the_projects_decisions(repo, plain_vault):
     )
     plain_vault.run("new", "project", "shop")
     repo.run("trail", "add", "Use SQLite. It needs no server.", "--save", "--vault", plain_vault)
-    ending = f" Use SQLite\n\nUse SQLite. It needs no server.\n\nSource: commit {repo.git('rev-parse', 'HEAD')[:12]}\n"
+    commit = repo.git("rev-parse", "HEAD")[:12]
+    ending = f" Use SQLite\n\nUse SQLite. It needs no server.\n\nSource: commit {commit}\n"
     assert plain_vault.read("01-Projects/shop/_memory/shop-decisions.md").endswith(ending)
     assert len(texts(repo)) == 1
 
@@ -111,6 +112,8 @@ def test_no_secret_is_stored_shown_or_pushed(repo, clone):
     repo.git("notes", "--ref=agent/trace", "add", "--message", fake_key())
     assert texts(repo) == ["[redacted]"]
     assert "holds a secret" in repo.run("trail", "sync", code=1).err
+    repo.git("notes", "--ref=agent/trace", "remove")
+    assert "an earlier version" in repo.run("trail", "sync", code=1).err
     assert repo.git("ls-remote", "origin", "refs/notes/*") == ""
 
 
@@ -127,3 +130,66 @@ def test_bad_input(repo, folder):
     assert "no commit nope" in repo.run("trail", "diff", "nope", code=2).err
     assert "no remote" in repo.run("trail", "sync", code=2).err
     assert "is empty" in repo.run("trail", "add", " ", code=2).err
+
+
+def test_the_users_own_fetch_of_all_notes_does_not_make_sync_overwrite_any(repo, clone):
+    clone.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*")
+    clone.run("trail", "add", "Unpushed")
+    repo.run("trail", "add", "Pushed")
+    for each in (repo, clone):
+        each.run("trail", "sync")
+    assert texts(clone) == ["Unpushed", "Pushed"]
+
+
+def test_a_remote_that_rejects_is_asked_once_and_can_still_be_read(repo, clone, tmp_path):
+    repo.run("trail", "add", "Theirs")
+    repo.run("trail", "sync")
+    origin = Folder(tmp_path / "origin.git")
+    (origin / origin.write("hooks/pre-receive", "#!/bin/sh\necho >> asked\nexit 1\n")).chmod(0o755)
+    clone.run("trail", "sync")
+    clone.run("trail", "add", "Mine")
+    assert "did not take the notes" in clone.run("trail", "sync", code=2).err
+    assert (origin.read("asked"), texts(clone)) == ("\n", ["Theirs", "Mine"])
+
+
+def test_sync_guesses_no_remote_and_refills_one_that_lost_its_notes(repo, clone, tmp_path):
+    repo.git("remote", "rename", "origin", "team/work")
+    repo.run("trail", "add", "Private")
+    for _ in range(2):
+        repo.run("trail", "sync")
+        assert "refs/notes/agent/decision" in repo.git("ls-remote", "team/work")
+        Folder(tmp_path / "origin.git").git("update-ref", "-d", "refs/notes/agent/decision")
+    repo.git("remote", "add", "public", tmp_path / "nowhere")
+    assert "Name one of: public, team/work" in repo.run("trail", "sync", code=2).err
+    assert "public cannot be read" in repo.run("trail", "sync", "public", code=2).err
+
+
+def test_a_worktree_a_squash_and_a_merge(repo, tmp_path):
+    repo.git("worktree", "add", "--quiet", tmp_path / "topic")
+    topic = Folder(tmp_path / "topic")
+    for name, message in (("one", "Work"), ("two", "fixup! Work")):
+        topic.write(name, name)
+        topic.commit(message)
+        topic.run("trail", "add", name)
+    topic.git("-c", "sequence.editor=true", "rebase", "--quiet", "--interactive", "--autosquash", "main")
+    assert texts(topic) == ["one", "two"]
+    repo.git("merge", "--quiet", "--no-ff", "--no-edit", "topic")
+    assert texts(repo, "diff", "HEAD~") == ["one", "two"]
+
+
+def test_a_shallow_clone_keeps_the_notes_of_commits_that_it_lacks(repo, clone, tmp_path):
+    repo.run("trail", "add", "Old")
+    repo.git("checkout", "--quiet", "-b", "topic")
+    for message in ("Second", "Third"):
+        repo.commit(message)
+    repo.git("push", "--quiet", "origin", "topic")
+    repo.git(
+        "clone", "--quiet", "--depth=1", "--branch=topic", (tmp_path / "origin.git").as_uri(), "../shallow"
+    )
+    shallow = Folder(tmp_path / "shallow")
+    shallow.run("trail", "add", "New")
+    for each in (repo, shallow, repo, clone):
+        each.run("trail", "sync")
+    assert (texts(shallow, "log"), texts(repo, "log")) == (["New"], ["New", "Old"])
+    clone.git("fetch", "--quiet")
+    assert texts(clone, "show", "topic") == ["New"]

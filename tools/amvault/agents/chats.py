@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +11,16 @@ from typing import NamedTuple
 from amvault.agents import state
 from amvault.core.errors import VaultError
 from amvault.core.projects import find_project, named_project
-from amvault.core.repository import identities, repository_id
+from amvault.core.repository import identities, same_repository
 from amvault.core.secrets import redact
 from amvault.core.text import fold, printable
 from amvault.core.vault import Vault
+from amvault.memory.checkouts import main_checkout
 
 VERSION = 1
 OPT_OUT = ".amvault-no-chats"
 MAX_MESSAGE = 100_000
+NONE_YET = "There are no chats. `amvault connect --log-chats` starts keeping them."
 
 
 class Message(NamedTuple):
@@ -29,6 +32,10 @@ class Message(NamedTuple):
     role: str
     text: str
 
+    def scrubbed(self) -> "Message":
+        """Also on reading, since a newer toolkit may know more kinds of secret."""
+        return Message._make(value and redact(printable(value)) for value in self)
+
 
 def folder() -> Path:
     return state.folder("chats")
@@ -36,77 +43,87 @@ def folder() -> Path:
 
 def is_excluded(vault: Vault, cwd: Path, project: str | None) -> bool:
     """By a marker file in or above the folder, or by a project or a repository that vault.toml names."""
-    if any(os.path.lexists(each / OPT_OUT) for each in (cwd, *cwd.parents)):
+    # A worktree lacks a marker that was never committed.
+    places = [cwd, main_checkout(cwd) or cwd]
+    if any(os.path.lexists(each / OPT_OUT) for place in places for each in (place, *place.parents)):
         return True
     if not (excluded := vault.settings["chats"]["exclude"]):
         return False
     remotes, folders = identities(cwd)
-    own = {*map(repository_id, [*remotes, *folders]), fold(project or "")} - {""}
-    return any(
-        repository_id(name) in own or ((named := named_project(vault, name)) and named.name == project)
-        for name in excluded
-    )
+    names = [*remotes, *folders, *(remote.rpartition("/")[2] for remote in remotes), project]
+    if any(same_repository(each, name) for each in excluded for name in names if name):
+        return True
+    return any(found.name == project for each in excluded if (found := named_project(vault, each)))
 
 
 def log(vault: Vault, chat: str, host: str, cwd: Path, role: str, text: str) -> None:
     project = found.name if (found := find_project(vault, None, cwd)) else None
     if is_excluded(vault, cwd, project):
         return
-    path = folder() / f"{chat}.jsonl"
     state.forget_older(folder(), vault.settings["chats"]["keep_days"])
     now = datetime.now().astimezone().isoformat(timespec="seconds")
+    message = Message(chat, now, host, str(cwd), project, role, text).scrubbed()
     # Cut only after scrubbing, since half a key is no longer recognised.
-    message = Message(
-        chat, now, host, redact(printable(str(cwd))), project, role, redact(printable(text))[:MAX_MESSAGE]
-    )
-    state.append_line(path, json.dumps({"version": VERSION, **message._asdict()}, ensure_ascii=False))
+    stored = {"version": VERSION, **message._asdict(), "text": message.text[:MAX_MESSAGE]}
+    state.append_line(folder() / f"{message.chat}.jsonl", json.dumps(stored, ensure_ascii=False))
 
 
 def logs() -> list[Path]:
     """The latest first."""
-    return sorted(folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    times = {}
+    for path in folder().glob("*.jsonl"):
+        with suppress(FileNotFoundError):  # A hook may just have deleted an old one.
+            times[path] = path.stat().st_mtime_ns
+    return sorted(times, key=times.__getitem__, reverse=True)
 
 
 def named(chat: str) -> Path:
-    found = [path for path in logs() if path.stem == chat] or [path for path in logs() if chat in path.stem]
+    every = logs()
+    found = [path for path in every if path.stem == chat] or [path for path in every if chat in path.stem]
     if len(found) != 1:
-        raise VaultError(
-            f"{'Several chats match' if found else 'There is no chat'} {chat}. `amvault chats recent` lists them."
-        )
+        fault = "Several chats match" if found else "There is no chat"
+        raise VaultError(f"{fault} {chat}. `amvault chats recent` lists them.")
     return found[0]
 
 
 def parse(line: bytes) -> Message | None:
-    """None for a line that is torn, or of a later version."""
+    """None for a line that is torn, foreign, or of a later version."""
     try:
         stored = json.loads(line)
         message = Message(*(stored[name] for name in Message._fields))
-        whole = all(isinstance(value, str) for value in message._replace(project=message.project or ""))
-        return message if whole and stored["version"] == VERSION else None
+        texts = message._replace(project="") if message.project is None else message
+        is_ours = stored["version"] == VERSION and all(isinstance(value, str) for value in texts)
+        return message if is_ours and "\0" not in message.cwd else None
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
 
 
+def _data(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, IsADirectoryError):
+        return b""
+
+
 def read(path: Path) -> list[Message]:
-    return list(filter(None, map(parse, path.read_bytes().split(b"\n"))))
+    return list(filter(None, map(parse, _data(path).split(b"\n"))))
 
 
 def find(query: str) -> Iterator[Message]:
-    """The messages that hold every word, the latest chat first."""
+    """The messages that hold every word, the latest first. Only a line that may hold them is parsed."""
     wanted = fold(query).split()
-    # JSON may escape any other character, so only these can rule a line out unparsed.
-    plain = [
-        word.encode()
-        for word in wanted
-        if word.isascii() and word.isprintable() and not set(word) & set('"\\/')
-    ]
+    spelled = [json.dumps(word, ensure_ascii=False)[1:-1].encode(errors="replace") for word in wanted]
+    is_ascii = query.isascii()
+
+    def may_hold(lowered: bytes) -> bool:
+        # Another program's JSON may spell any letter beyond ASCII as an escape.
+        return all(word in lowered for word in spelled) or (not is_ascii and b"\\u" in lowered)
+
     for path in logs():
-        data = path.read_bytes()
-        lowered = data.lower()
-        if not all(word in lowered for word in plain):
-            continue
-        for line, low in zip(data.split(b"\n"), lowered.split(b"\n"), strict=True):
-            if all(word in low for word in plain) and (message := parse(line)):
-                text = fold(message.text)
-                if all(word in text for word in wanted):
+        data = _data(path)
+        lowered = data.lower() if is_ascii else fold(data.decode(errors="replace")).encode()
+        if may_hold(lowered):
+            for line, low in zip(data.split(b"\n")[::-1], lowered.split(b"\n")[::-1], strict=True):
+                message = parse(line) if may_hold(low) else None
+                if message and all(word in fold(message.text) for word in wanted):
                     yield message

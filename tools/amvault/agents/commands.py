@@ -11,6 +11,12 @@ from amvault.core.secrets import redact
 from amvault.core.text import one_line
 from amvault.core.vault import COMMANDS, Vault
 
+# Python would search the script's folder first, and so run a command `queue.py` at any `import queue`.
+START = (
+    "import os, runpy, sys; del sys.argv[0]; sys.path.append(os.path.dirname(sys.argv[0])); "
+    "runpy.run_path(sys.argv[0], run_name='__main__')"
+)
+
 
 def _scripts(vault: Vault) -> dict[str, Path]:
     found = sorted((vault.root / COMMANDS).glob("[!._]*.py"))
@@ -30,8 +36,9 @@ def described(vault: Vault) -> dict[str, str]:
 
 
 def run(vault: Vault, name: str, arguments: list[str]) -> int:
-    if name not in (scripts := _scripts(vault)):
+    scripts, name = _scripts(vault), name.removesuffix(".py")
+    if name not in scripts:
         raise VaultError(f"There is no {COMMANDS}/{name}.py. {did_you_mean(name, scripts)}")
-    environment = os.environ | {"AMVAULT_DIR": str(vault.root)}
-    code = subprocess.run([sys.executable, "-B", scripts[name], *arguments], env=environment).returncode
+    command = [sys.executable, "-B", "-P", "-c", START, str(scripts[name]), *arguments]
+    code = subprocess.run(command, env=os.environ | {"AMVAULT_DIR": str(vault.root)}).returncode
     return code if code >= 0 else 128 - code

@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+MAX_OUTPUT = 1_000_000
+
 
 @contextmanager
 def started(
@@ -41,6 +43,45 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
             os.killpg(process.pid, signal.SIGKILL)
         else:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+
+
+def run(
+    command: list[str], folder: Path, given: str, seconds: float, **variables: str
+) -> tuple[int, str, str]:
+    """The exit code, and the ends of its output and of its errors. TimeoutExpired if the time is up.
+
+    `communicate` would keep endless output, and wait for a helper that outlives the program.
+    """
+    output, errors = bytearray(), bytearray()
+    with started(command, folder, seconds + 1, **variables) as process:
+        assert process.stdin and process.stdout and process.stderr
+        threads = [
+            threading.Thread(target=work, args=[os.dup(pipe.fileno()), data], daemon=True)
+            for work, pipe, data in (
+                (_feed, process.stdin, given.encode(errors="replace")),
+                (_drain, process.stdout, output),
+                (_drain, process.stderr, errors),
+            )
+        ]
+        process.stdin.close()
+        for thread in threads:
+            thread.start()
+        code = process.wait(seconds)
+    for thread in threads:
+        thread.join(2)
+    return code, output.decode(errors="replace"), errors.decode(errors="replace")
+
+
+def _feed(pipe: int, data: bytes) -> None:
+    with suppress(OSError), open(pipe, "wb") as file:
+        file.write(data)
+
+
+def _drain(pipe: int, kept: bytearray) -> None:
+    with open(pipe, "rb", buffering=0) as file:
+        while chunk := file.read(65536):
+            kept += chunk
+            del kept[:-MAX_OUTPUT]
 
 
 def converse(command: list[str], folder: Path, requests: list[dict[str, Any]], seconds: float = 30) -> Any:

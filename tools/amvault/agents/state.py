@@ -1,6 +1,8 @@
 """The user's own folder for what belongs to this machine and never to the vault."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,16 +27,15 @@ def append_line(path: Path, line: str) -> None:
     flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
     private(path.parent)
     with open(os.open(path, flags, 0o600), "r+b", buffering=0) as file:
-        torn = file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
-        file.write(b"\n" * torn + line.encode(errors="replace") + b"\n")
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        gap = "" if file.read(1) in (b"", b"\n") else "\n"
+        file.write(f"{gap}{line}\n".encode(errors="replace"))
 
 
 def forget_older(path: Path, days: int) -> None:
-    import time
-    from contextlib import suppress
-
     limit = time.time() - days * 86400
     with suppress(OSError), os.scandir(path) as entries:
         for entry in entries:
-            if entry.is_file() and entry.stat().st_mtime < limit:
-                os.unlink(entry)
+            with suppress(OSError):  # Another hook may have been first.
+                if entry.is_file() and entry.stat().st_mtime < limit:
+                    os.unlink(entry)

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from amvault.core.errors import Refused, VaultError
 from amvault.core.files import SIZE_LIMIT
-from amvault.core.git import GitError, ask_git, git, read_objects
+from amvault.core.git import GitError, ask_git, git, in_repository, read_objects
 from amvault.core.projects import Project
 from amvault.core.secrets import find_secrets, redact
 from amvault.core.text import one_line, printable
@@ -20,28 +20,35 @@ VERSION = 1
 TYPES = ("decision", "intent", "trace")
 OWN, FETCHED = "refs/notes/agent", "refs/notes/remotes"
 PUSH_ATTEMPTS = 4
+# Without an empty refmap, a user's own fetch setting for `refs/notes/*` would overwrite unpushed notes.
+FETCH = ("fetch", "--quiet", "--refmap=", "--no-tags", "--prune", "--no-write-fetch-head")
 
-Commit = dict[str, Any]  # commit, subject and notes
+
+class Commit(TypedDict):
+    commit: str
+    subject: str
+    notes: list[dict[str, str]]
 
 
 class Trail:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        if not (common := ask_git(folder, "rev-parse", "--git-common-dir")):
+        if not in_repository(folder) and not ask_git(folder, "rev-parse", "--git-dir"):
             raise VaultError(f"{folder} is not in a git repository. Run this inside your code's repository.")
-        self.lock = folder / common / "amvault-trail.lock"
+        self.folder, self.git, self.ask = folder, partial(git, folder), partial(ask_git, folder)
+        self.lock = folder / self.git("rev-parse", "--git-common-dir").rstrip("\n") / "amvault-trail.lock"
 
     @cached_property
-    def identity(self) -> list[str]:
+    def _identity(self) -> list[str]:
         """Notes are commits, and git makes none without a name."""
-        known = ask_git(self.folder, "var", "GIT_COMMITTER_IDENT") and ask_git(
-            self.folder, "var", "GIT_AUTHOR_IDENT"
-        )
+        known = self.ask("var", "GIT_COMMITTER_IDENT") and self.ask("var", "GIT_AUTHOR_IDENT")
         return [] if known else ["-c", "user.name=amvault", "-c", "user.email=amvault@localhost"]
+
+    def _edit(self, kind: str, *command: str, stdin: str = "") -> None:
+        self.git(*self._identity, "notes", f"--ref={OWN}/{kind}", *command, stdin=stdin)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        """`git notes` takes no lock of its own, and copies notes on an amend or a rebase only if told to."""
+        """`git notes` takes no lock, and git copies notes on an amend or a rebase only if told to."""
         from filelock import FileLock
 
         with FileLock(self.lock, timeout=120):
@@ -49,91 +56,51 @@ class Trail:
             yield
 
     def _configure(self, key: str, value: str) -> None:
-        if value not in ask_git(self.folder, "config", "--get-all", key).splitlines():
-            git(self.folder, "config", "--local", "--add", key, value)
+        if value not in self.ask("config", "--get-all", key).splitlines():
+            self.git("config", "--local", "--add", key, value)
 
-    def resolve(self, name: str) -> str:
-        if found := ask_git(
-            self.folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
-        ):
-            return found
+    def _resolve(self, name: str) -> str:
+        """A fresh clone may have a branch only under its remote's name."""
+        for spelling in (name, f"refs/remotes/origin/{name}"):
+            if found := self.ask("rev-parse", "--verify", "-q", "--end-of-options", f"{spelling}^{{commit}}"):
+                return found
+            if name == "HEAD":
+                raise VaultError("This branch has no commit yet. Make one first.")
         raise VaultError(
-            "This repository has no commit yet. Make one first."
-            if name == "HEAD"
-            else f"There is no commit {name}. `git log` lists them."
+            f"There is no commit {name} here. `git log` lists them, and `git fetch` brings more."
         )
 
     def add(
         self, text: str, kind: str, name: str, agent: str, project: Project | None = None
     ) -> tuple[str, list[str]]:
         """With `project`, a decision also joins its decisions. Returns the commit, and what was done."""
-        refuse_secrets(text)
-        if not (text := printable(text).replace("\0", "").strip()):
+        text = printable(text).replace("\0", "").strip()
+        refuse_secrets(text, agent)
+        if not text:
             raise VaultError("The text is empty. Say what you decided or intend, and why.")
         if project and kind != "decision":
-            raise VaultError(
-                "Only a decision goes into a project's decisions. Leave out the project or the type."
-            )
-        commit = self.resolve(name)
+            raise VaultError("Only a decision can go into a project. Leave out the project or the type.")
+        commit = self._resolve(name)
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
-        line = json.dumps(
-            {"version": VERSION, "time": now, "type": kind, "agent": agent, "text": text}, ensure_ascii=False
-        )
+        note = {"version": VERSION, "time": now, "type": kind, "agent": agent, "text": text}
         with self._writing():
             self._merge_fetched()
-            if not any(
-                (note["type"], note["text"]) == (kind, text) for note in self._notes({commit}).get(commit, [])
-            ):
-                git(
-                    self.folder,
-                    *self.identity,
-                    "notes",
-                    f"--ref={OWN}/{kind}",
-                    "append",
-                    "--file=-",
-                    commit,
-                    stdin=line,
-                )
-        return commit, [
-            f"Noted the {kind} on {commit[:10]}.",
-            *(_remember(project, text, commit, agent) if project else []),
-        ]
-
-    def _refs(self, *prefixes: str) -> list[str]:
-        refs = git(self.folder, "for-each-ref", "--format=%(refname)", *prefixes).split()
-        return [ref for ref in refs if ref.split("/")[-2] == "agent"]
-
-    def _stored(self, ref: str, commits: set[str] | None = None) -> Iterator[tuple[str, str]]:
-        listed = [line.split() for line in git(self.folder, "notes", f"--ref={ref}", "list").splitlines()]
-        listed = [pair for pair in listed if commits is None or pair[1] in commits]
-        for pair, data in zip(
-            listed, read_objects(self.folder, [pair[0] for pair in listed], SIZE_LIMIT), strict=True
-        ):
-            yield from ((pair[1], line) for line in data.decode(errors="replace").split("\n") if line.strip())
-
-    def _notes(self, commits: set[str]) -> dict[str, list[dict[str, str]]]:
-        """Fetched ones too, which a plain `git fetch` brings but cannot merge."""
-        lines = {
-            (ref.rpartition("/")[2], *found): None
-            for ref in self._refs(OWN, FETCHED)
-            for found in self._stored(ref, commits)
-        }
-        notes: dict[str, list[dict[str, str]]] = {}
-        for kind, commit, line in lines:
-            notes.setdefault(commit, []).append(_parsed(kind, line))
-        return {commit: sorted(each, key=lambda note: note["time"]) for commit, each in notes.items()}
+            present = self._notes({commit}).get(commit, [])
+            if not any((each["type"], each["text"]) == (kind, text) for each in present):
+                self._edit(kind, "append", "--file=-", commit, stdin=json.dumps(note, ensure_ascii=False))
+        said = [f"Noted the {kind} on {commit[:10]}."]
+        return commit, said + _remember(project, text, commit, agent) if project else said
 
     def show(self, name: str = "HEAD") -> list[Commit]:
-        return self._annotated("--no-walk", self.resolve(name))
+        return self._annotated("--no-walk", self._resolve(name))
 
     def log(self, name: str = "HEAD", *, base: str | None = None, limit: int | None = None) -> list[Commit]:
-        return self._annotated(self.resolve(name), *([f"^{self.resolve(base)}"] if base else []))[:limit]
+        start = f"{self._resolve(base)}.." if base else ""
+        return self._annotated(start + self._resolve(name))[:limit]
 
     def _annotated(self, *revisions: str) -> list[Commit]:
-        listed = git(self.folder, "log", "--no-show-signature", "--format=%H %s", *revisions, "--").split(
-            "\n"
-        )
-        subjects = dict(line.partition(" ")[::2] for line in listed if line)
+        listed = self.git("log", "--no-show-signature", "--format=%H %s", *revisions, "--")
+        subjects = dict(line.partition(" ")[::2] for line in listed.split("\n") if line)
         notes = self._notes(set(subjects))
         return [
             {"commit": commit, "subject": redact(printable(subject)), "notes": notes[commit]}
@@ -141,49 +108,100 @@ class Trail:
             if commit in notes
         ]
 
+    def _refs(self, *prefixes: str) -> list[str]:
+        refs = self.git("for-each-ref", "--format=%(refname)", *prefixes).split()
+        return [ref for ref in refs if ref.split("/")[-2] == "agent"]
+
+    def _lines(self, blobs: list[str]) -> list[list[str]]:
+        texts = (data.decode(errors="replace") for data in read_objects(self.folder, blobs, SIZE_LIMIT))
+        return [[line for line in text.split("\n") if line.strip()] for text in texts]
+
+    def _stored(self, ref: str, commits: set[str] | None = None) -> Iterator[tuple[str, str]]:
+        listed = map(str.split, self.git("notes", f"--ref={ref}", "list").splitlines())
+        blobs = {commit: blob for blob, commit in listed if commits is None or commit in commits}
+        for commit, lines in zip(blobs, self._lines(list(blobs.values())), strict=True):
+            yield from ((commit, line) for line in lines)
+
+    def _notes(self, commits: set[str]) -> dict[str, list[dict[str, str]]]:
+        """Fetched ones too, which a plain `git fetch` brings but cannot merge."""
+        stored = (
+            (_kind(ref), *each) for ref in self._refs(OWN, FETCHED) for each in self._stored(ref, commits)
+        )
+        notes: dict[str, list[dict[str, str]]] = {}
+        for kind, commit, line in dict.fromkeys(stored):
+            notes.setdefault(commit, []).append(_parsed(kind, line))
+        return {commit: sorted(each, key=_moment) for commit, each in notes.items()}
+
     def _merge_fetched(self) -> None:
         """Where both sides annotated a commit, the lines of both stay."""
         for ref in self._refs(FETCHED):
-            own = f"--ref={OWN}/{ref.rpartition('/')[2]}"
-            git(
-                self.folder, *self.identity, "notes", own, "merge", "--quiet", "--strategy=cat_sort_uniq", ref
-            )
+            self._edit(_kind(ref), "merge", "--quiet", "--strategy=cat_sort_uniq", ref)
 
     def sync(self, remote: str | None, *, auto_fetch: bool = False) -> str:
         """Fetch, merge and push the notes. Returns the remote's name."""
-        remotes = git(self.folder, "remote").split()
-        remote = remote or next((name for name in ("origin", *remotes) if name in remotes), None)
-        if remote is None or remote not in remotes:
-            raise VaultError(
-                f"This repository has no remote {remote or 'yet'}. Add one with `git remote add`."
-            )
+        remote = self._remote(remote)
         refspec = f"+{OWN}/*:{FETCHED}/{remote}/agent/*"
         with self._writing():
             if auto_fetch:
                 self._configure(f"remote.{remote}.fetch", refspec)
-            for attempts_left in reversed(range(PUSH_ATTEMPTS)):
-                git(self.folder, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote, refspec)
-                self._merge_fetched()
+            self._fetch(remote, refspec)
+            for attempt in range(1, PUSH_ATTEMPTS + 1):
                 try:
                     self._push(remote)
                     break
-                except GitError:  # Another clone may have pushed since the fetch.
-                    if not attempts_left:
-                        raise
+                except GitError as error:
+                    # It is worth another try only if another clone has pushed since the fetch.
+                    if not self._fetch(remote, refspec) or attempt == PUSH_ATTEMPTS:
+                        raise VaultError(
+                            f"{remote} did not take the notes ({error}). They are kept here, with those "
+                            f"that were fetched. To see why, run: git push {remote} '{OWN}/*'"
+                        ) from None
         return remote
 
+    def _remote(self, name: str | None) -> str:
+        """Never a guess among several, as one of them may be public."""
+        remotes = self.git("remote").split()
+        if not remotes:
+            raise VaultError("This repository has no remote yet. Add one with `git remote add`.")
+        name = name or (remotes[0] if len(remotes) == 1 else "origin")
+        if name not in remotes:
+            raise VaultError(f"This repository has no remote {name}. Name one of: {', '.join(remotes)}.")
+        return name
+
+    def _fetch(self, remote: str, refspec: str) -> bool:
+        """Whether anything was new."""
+        before = self.git("for-each-ref", FETCHED)
+        try:
+            self.git(*FETCH, "--no-recurse-submodules", remote, refspec)
+        except GitError as error:
+            raise VaultError(
+                f"{remote} cannot be read ({error}). Sync again when `git fetch` works."
+            ) from None
+        self._merge_fetched()
+        return self.git("for-each-ref", FETCHED) != before
+
     def _push(self, remote: str) -> None:
-        refs = self._refs(OWN)
-        for ref in refs:
-            fetched = ref.replace(OWN, f"{FETCHED}/{remote}/agent")
-            sent = set(self._stored(fetched)) if fetched in self._refs(FETCHED) else set()
-            for commit, line in set(self._stored(ref)) - sent:
-                if find_secrets(line):
-                    raise Refused(
-                        f"A note on {commit[:10]} in {ref} holds a secret, so nothing was pushed. Delete that ref with `git update-ref -d {ref}`, and sync again."
-                    )
-        if refs:
-            git(self.folder, "push", "--quiet", "--no-follow-tags", remote, *(f"{ref}:{ref}" for ref in refs))
+        unsent = []
+        for ref in self._refs(OWN):
+            fetched = self._refs(f"{FETCHED}/{remote}/agent/{_kind(ref)}")
+            # A push also sends each earlier version of a note, such as one that was removed.
+            objects = self.git("rev-list", "--objects", "--no-object-names", ref, "--not", *fetched).split()
+            lines = {line for each in self._lines(objects) for line in each}
+            lines -= {line for each in fetched for _, line in self._stored(each)}
+            if any(map(find_secrets, lines)):
+                raise Refused(
+                    f"A note in {ref}, or an earlier version of one, holds a secret, so nothing was pushed. "
+                    "Copy the unpushed notes that you need from `amvault trail log`, "
+                    f"run `git update-ref -d {ref}`, and sync again."
+                )
+            if objects:
+                unsent.append(f"{ref}:{ref}")
+        if unsent:
+            self.git("push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", remote, *unsent)
+
+
+def _kind(ref: str) -> str:
+    return ref.rpartition("/")[2]
 
 
 def _parsed(kind: str, line: str) -> dict[str, str]:
@@ -191,12 +209,20 @@ def _parsed(kind: str, line: str) -> dict[str, str]:
     try:
         stored = json.loads(line)
         fields = {
-            "text": str(stored["text"]),
-            **{name: str(stored.get(name, "")) for name in ("agent", "time")},
+            "text": stored["text"],
+            "agent": stored.get("agent") or "",
+            "time": stored.get("time") or "",
         }
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         fields = {"text": line, "agent": "", "time": ""}
-    return {"type": kind, **{name: redact(printable(value)) for name, value in fields.items()}}
+    return {name: redact(printable(str(value))) for name, value in {"type": kind, **fields}.items()}
+
+
+def _moment(note: dict[str, str]) -> datetime:
+    """Two clones may be in different time zones."""
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(note["time"]).astimezone(UTC)
+    return datetime.min.replace(tzinfo=UTC)
 
 
 def _remember(project: Project, text: str, commit: str, agent: str) -> list[str]:
@@ -215,5 +241,6 @@ def as_text(commits: list[Commit]) -> str:
         lines.append(f"{each['commit'][:10]} {each['subject']}")
         for note in each["notes"]:
             by = ", ".join(filter(None, [note["agent"], note["time"][:10]]))
-            lines.append(f"  {note['type']}{f' ({by})' * bool(by)}: " + note["text"].replace("\n", "\n    "))
+            label = f"{note['type']} ({by})" if by else note["type"]
+            lines.append(f"  {label}: " + note["text"].replace("\n", "\n    "))
     return "\n".join(lines)

@@ -6,13 +6,10 @@ import time
 from itertools import islice
 
 from amvault.agents import chats as logs
-from amvault.agents.chats import Message
+from amvault.agents.chats import NONE_YET, Message
 from amvault.cli.common import Actions, positive, show, show_json, tell
 from amvault.core.errors import VaultError
-from amvault.core.secrets import redact
-from amvault.core.text import counted, fold, one_line, printable
-
-NONE_YET = "There are no chats. `amvault connect --log-chats` starts keeping them."
+from amvault.core.text import counted, fold, one_line
 
 
 def chats(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +17,8 @@ def chats(parser: argparse.ArgumentParser) -> None:
     recent = actions.add("recent", "list the latest chats", _recent, "--json")
     find = actions.add("find", "find the messages that hold all of some words", _find, "--json")
     find.add_argument("query", metavar="QUERY", nargs="+")
-    actions.add("show", "print one chat", _show, "--json").add_argument(
-        "chat", metavar="ID", help="or a part of it"
-    )
+    shown = actions.add("show", "print one chat", _show, "--json")
+    shown.add_argument("chat", metavar="ID", help="or a part of it")
     tail = actions.add("tail", "print the last messages of a chat", _tail, "--json")
     tail.add_argument("chat", metavar="ID", nargs="?", help="default: the latest")
     tail.add_argument("-f", "--follow", action="store_true", help="keep printing new messages")
@@ -32,58 +28,51 @@ def chats(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def _safe(message: Message) -> Message:
-    """Scrubbed again, since a newer toolkit may know more kinds of secret."""
-    return message._replace(text=redact(printable(message.text)))
-
-
-def _when(moment: str) -> str:
-    return moment[:16].replace("T", " ")
+def _when(message: Message) -> str:
+    return message.time[:16].replace("T", " ")
 
 
 def _recent(options: argparse.Namespace) -> None:
-    listed = [
-        {
-            "chat": messages[0].chat,
-            "time": messages[-1].time,
-            "host": messages[0].host,
-            "project": messages[-1].project,
-            "messages": len(messages),
-            "opening": one_line(_safe(messages[0]).text, 100),
-        }
-        for messages in islice(filter(None, map(logs.read, logs.logs())), options.limit)
-    ]
+    listed, lines = [], []
+    read = ((path, logs.read(path)) for path in logs.logs())
+    for path, messages in islice((each for each in read if each[1]), options.limit):
+        last, opening = messages[-1]._replace(chat=path.stem).scrubbed(), messages[0].scrubbed().text
+        opening, size = one_line(opening, 100), len(messages)
+        about = {"chat": last.chat, "time": last.time, "host": last.host, "project": last.project}
+        listed.append({**about, "messages": size, "opening": opening})
+        project = last.project or "no project"
+        lines += [f"{last.chat}  {_when(last)}  {project}, {counted(size, 'message')}", f"  {opening}"]
     if options.json:
-        return show_json(chats=listed)
-    for each in listed:
-        show(
-            f"{each['chat']}  {_when(str(each['time']))}  {each['project'] or 'no project'}, {counted(int(each['messages'] or 0), 'message')}\n  {each['opening']}"
-        )
-    if not listed:
+        show_json(chats=listed)
+    elif lines:
+        show("\n".join(lines))
+    else:
         tell(NONE_YET)
 
 
 def _find(options: argparse.Namespace) -> None:
     if not (query := " ".join(options.query).strip()):
         raise VaultError("The query is empty. Give a word or two.")
-    found = list(map(_safe, islice(logs.find(query), options.limit)))
+    found = [each.scrubbed() for each in islice(logs.find(query), options.limit)]
     if options.json:
         return show_json(messages=[each._asdict() for each in found])
     for each in found:
         line = one_line(each.text)
-        start = max(fold(line).find(fold(query.split()[0])) - 60, 0)
-        show(
-            f"{each.chat}  {_when(each.time)}  {each.role}\n  {'…' * bool(start)}{one_line(line[start:], 200)}"
-        )
+        start = fold(line).find(fold(query.split()[0])) - 60
+        excerpt = one_line(f"…{line[start:]}" if start > 0 else line, 200)
+        show(f"{each.chat}  {_when(each)}  {each.role}\n  {excerpt}")
     if not found:
         tell("No message holds those words." if logs.logs() else NONE_YET)
+    elif len(found) == options.limit:
+        tell("There may be more; --limit N shows them.")
 
 
 def _print(messages: list[Message], options: argparse.Namespace) -> None:
+    messages = [each.scrubbed() for each in messages]
     if options.json:
-        return show_json(messages=[_safe(each)._asdict() for each in messages])
-    for each in map(_safe, messages):
-        show(f"{_when(each.time)}  {each.host if each.role == 'assistant' else each.role}\n{each.text}\n")
+        return show_json(messages=[each._asdict() for each in messages])
+    for each in messages:
+        show(f"{_when(each)}  {each.host if each.role == 'assistant' else each.role}\n{each.text}\n")
 
 
 def _show(options: argparse.Namespace) -> None:
@@ -91,12 +80,14 @@ def _show(options: argparse.Namespace) -> None:
 
 
 def _tail(options: argparse.Namespace) -> None:
-    if not (path := logs.named(options.chat) if options.chat else next(iter(logs.logs()), None)):
+    paths = [logs.named(options.chat)] if options.chat else logs.logs()
+    if not paths:
         return show_json(messages=[]) if options.json else tell(NONE_YET)
-    _print((messages := logs.read(path))[-options.limit :], options)
+    messages = logs.read(paths[0])
+    _print(messages[-options.limit :], options)
     while options.follow:
         sys.stdout.flush()
         time.sleep(0.5)
-        if new := logs.read(path)[len(messages) :]:
+        if new := logs.read(paths[0])[len(messages) :]:
             messages += new
             _print(new, options)

@@ -11,31 +11,32 @@ from amvault.core.projects import require_project
 
 def trail(parser: argparse.ArgumentParser) -> None:
     actions = Actions(parser)
-    add = actions.add(
-        "add", "tie a decision, an intent or a trace to a commit", _add, "-p", "--json"
-    ).add_argument
-    add("text", metavar="TEXT", help="or - to read it from standard input")
-    add("--type", choices=TYPES, default="decision", help="default: decision")
-    add("--commit", default="HEAD", help="default: HEAD")
-    add("--save", action="store_true", help="also add it to the project's decisions, as -p does")
+    add = actions.add("add", "tie a decision, an intent or a trace to a commit", _add, "-p", "--json")
+    add.add_argument("text", metavar="TEXT", help="or - to read it from standard input")
+    add.add_argument("--type", choices=TYPES, default="decision", help="default: decision")
+    add.add_argument("--commit", default="HEAD", help="default: HEAD")
+    add.add_argument("--save", action="store_true", help="also add it to the project's decisions, as -p does")
     shown = actions.add("show", "print the notes on a commit", _show, "--json")
     shown.add_argument("commit", metavar="COMMIT", nargs="?", default="HEAD")
     log = actions.add("log", "print the notes on this branch, the newest first", _log, "--json")
     log.add_argument("-n", "--limit", metavar="N", type=positive, help="how many commits (default: all)")
     diff = actions.add("diff", "print the notes on the commits that BASE lacks", _diff, "--json")
     diff.add_argument("base", metavar="BASE")
-    sync = actions.add("sync", "fetch, merge and push the notes", _sync, "--json").add_argument
-    sync("remote", metavar="REMOTE", nargs="?", help="default: origin")
-    sync("--auto-fetch", action="store_true", help="let every later git fetch bring the notes too")
+    sync = actions.add("sync", "fetch, merge and push the notes", _sync, "--json")
+    sync.add_argument("remote", metavar="REMOTE", nargs="?", help="default: origin")
+    sync.add_argument(
+        "--auto-fetch", action="store_true", help="let every later git fetch bring the notes too"
+    )
 
 
 def _add(options: argparse.Namespace) -> None:
     repository = Trail(Path.cwd())
     project = require_project(vault_of(options), options.project) if options.save or options.project else None
-    commit, said = repository.add(
-        text_or_stdin(options.text), options.type, options.commit, caller(), project
-    )
-    show_json(commit=commit, notices=said) if options.json else show("\n".join(said))
+    text = text_or_stdin(options.text)
+    commit, said = repository.add(text, options.type, options.commit, caller(), project)
+    if options.json:
+        return show_json(commit=commit, notices=said)
+    show("\n".join(said))
 
 
 def _print(commits: list[Commit], options: argparse.Namespace) -> None:
@@ -44,9 +45,7 @@ def _print(commits: list[Commit], options: argparse.Namespace) -> None:
     elif commits:
         show(as_text(commits))
     else:
-        tell(
-            "No notes. `amvault trail add TEXT` writes one, and `amvault trail sync` fetches those of others."
-        )
+        tell("No notes. `amvault trail add TEXT` writes one, and `amvault trail sync` fetches others'.")
 
 
 def _show(options: argparse.Namespace) -> None:
@@ -63,4 +62,6 @@ def _diff(options: argparse.Namespace) -> None:
 
 def _sync(options: argparse.Namespace) -> None:
     remote = Trail(Path.cwd()).sync(options.remote, auto_fetch=options.auto_fetch)
-    show_json(remote=remote) if options.json else show(f"The notes here and on {remote} are the same.")
+    if options.json:
+        return show_json(remote=remote)
+    show(f"The notes here and on {remote} are the same.")

@@ -1,10 +1,14 @@
 """review, compact, import, distill and run."""
 
 import argparse
+import os
+from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from amvault.cli.common import (
+    Parser,
     coloured,
     confirm,
     handles,
@@ -17,51 +21,47 @@ from amvault.cli.common import (
     vault_of,
 )
 from amvault.core.errors import VaultError
-from amvault.core.projects import require_project
+from amvault.core.projects import project_of, require_project
 from amvault.core.secrets import redact
 from amvault.core.text import counted, decode, printable
-from amvault.core.vault import COMMANDS
+from amvault.core.vault import COMMANDS, Vault
 from amvault.memory.change import Change
 from amvault.memory.write import apply
 
+if TYPE_CHECKING:
+    from amvault.agents.importer.plan import Imported
+
+NOTES_SHOWN = 4
+
 
 def review(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--limit",
-        metavar="N",
-        type=positive,
-        default=4,
-        help="findings of each kind (default: 4; JSON has all)",
-    )
+    limit = "findings of each kind (default: 4; JSON has all)"
+    parser.add_argument("--limit", metavar="N", type=positive, default=4, help=limit)
     handles(parser, _review, "--json")
 
 
 def _review(options: argparse.Namespace) -> None:
-    from amvault.memory.review import KINDS, review
+    from amvault.memory.review.report import KINDS, review
 
     findings, unchecked = review(vault_of(options))
     if options.json:
-        return show_json(findings=findings, unchecked=unchecked)
-    for kind, heading, _ in KINDS:
-        if own := [each for each in findings if each["kind"] == kind]:
-            print(coloured(f"{heading} ({len(own):,})", "bold"))
-            for each in own[: options.limit]:
-                notes = [
-                    *each["notes"][:4],
-                    *[f"and {len(each['notes']) - 4} more"] * (len(each["notes"]) > 4),
-                ]
-                show("  " + "\n    ".join(filter(None, [each["message"], *notes])))
-            print()
-    hidden = any(sum(each["kind"] == kind for each in findings) > options.limit for kind, _, _ in KINDS)
-    show(
-        f"{counted(len(findings), 'finding')}{'; --limit N shows more' * hidden}. Nothing was changed."
-        if findings
-        else "Nothing needs attention."
-    )
+        return show_json(findings=[each._asdict() for each in findings], unchecked=unchecked)
+    sizes = Counter(each.kind for each in findings)
+    for kind in sizes:
+        print(coloured(f"{KINDS[kind].heading} ({sizes[kind]:,})", "bold"))
+        for _, notes, message in [each for each in findings if each.kind == kind][: options.limit]:
+            if len(notes) > NOTES_SHOWN:
+                notes = [*notes[:NOTES_SHOWN], f"and {len(notes) - NOTES_SHOWN} more"]
+            show("  " + "\n    ".join(filter(None, [message, *notes])))
+        print()
+    if findings:
+        more = "; --limit N shows more" if max(sizes.values()) > options.limit else ""
+        show(f"{counted(len(findings), 'finding')}{more}. Nothing was changed.")
+    else:
+        show("Nothing needs attention.")
     if unchecked:
-        tell(
-            f"Files were not looked up for {', '.join(unchecked)}. Run this once inside each of their repositories."
-        )
+        names = ", ".join(unchecked)
+        tell(f"Files were not looked up for {names}. Run this once inside each of their repositories.")
 
 
 def compact(parser: argparse.ArgumentParser) -> None:
@@ -79,29 +79,21 @@ def _compact(options: argparse.Namespace) -> None:
     project = require_project(vault, options.project)
     if not options.apply:
         text, notes = task(Change(vault, "", dry_run=True), project)
-        return (
-            show_json(task=text, notes=notes)
-            if options.json
-            else show(text or f"{project.name} has no raw feedback to compact.")
-        )
-    if Path(options.apply).resolve() == vault.root / project.compacted:
+        if options.json:
+            return show_json(task=text, notes=notes)
+        return show(text or f"{project.name} has no raw feedback to compact.")
+    if options.apply == "-":
+        result = text_or_stdin("-")
+    elif Path(options.apply).resolve() == vault.root / project.compacted:
         raise VaultError("The result is compared with the present compacted.md, so write it to another file.")
-    result = (
-        text_or_stdin("-")
-        if options.apply == "-"
-        else printable(decode(Path(options.apply).read_bytes()).text)
-    )
-    change, notes = apply(
-        vault, partial(apply_result, project=project, result=result), dry_run=options.dry_run
-    )
-    done = (
-        f"Compacted {counted(len(notes), 'note')} into {project.compacted}."
-        if change.paths
-        else "Nothing to change."
-    )
-    report(
-        change, options, "" if options.dry_run else done, archived=[change.renames[note] for note in notes]
-    )
+    else:
+        result = printable(decode(Path(options.apply).read_bytes()).text)
+    plan = partial(apply_result, project=project, result=result)
+    change, notes = apply(vault, plan, dry_run=options.dry_run)
+    done = f"Compacted {counted(len(notes), 'note')} into {project.compacted}."
+    headline = done if change.paths else "Nothing to change."
+    archived = [change.renames[note] for note in notes]
+    report(change, options, "" if options.dry_run else headline, archived=archived)
 
 
 def import_(parser: argparse.ArgumentParser) -> None:
@@ -109,98 +101,100 @@ def import_(parser: argparse.ArgumentParser) -> None:
         "paths",
         metavar="PATH",
         nargs="*",
-        help="a memory folder, any folder of Markdown, or one file (default: where Claude Code, Codex and pi keep theirs)",
+        help="a memory folder, any folder of Markdown, or one file "
+        "(default: where Claude Code, Codex and pi keep theirs)",
     )
-    parser.add_argument("-p", "--project", help="put everything into this project, new or not")
+    parser.add_argument(
+        "-p",
+        "--project",
+        help="put PATH into this project, new or not; without PATH, import only its memories",
+    )
     parser.add_argument("--force", action="store_true", help="replace earlier copies")
     handles(parser, _import, "--json", "--dry-run", "--yes")
 
 
 def _import(options: argparse.Namespace) -> None:
-    from amvault.agents.importer import bring_in, sources
+    from amvault.agents.importer import placing, sources, stores
+    from amvault.agents.importer.plan import bring_in
 
-    vault, skipped = vault_of(options), list[str]()
-    places = [Path(path).expanduser().resolve() for path in options.paths] or [
-        each.resolve() for each in sources.usual_places()
-    ]
-    for place in places:
-        if vault.relative(place) is not None or vault.root.is_relative_to(place):
-            raise VaultError(
-                f"{place} lies in the vault, or holds it. Name a folder outside it, or use `amvault move`."
-            )
-    pieces = list(dict.fromkeys(piece for place in places for piece in sources.read(place, skipped)))
+    vault = vault_of(options)
+    pieces, skipped = sources.read([_outside(vault, path) for path in options.paths] or stores.usual_places())
+    if options.project and not options.paths:
+        pieces = placing.of_project(vault, pieces, options.project)
     plan = partial(bring_in, pieces=pieces, project=options.project, force=options.force)
-    change, notes = apply(vault, plan, dry_run=True)
-    due = [each for each in notes if each.path in change.edits]
-    if not options.json:
-        for path in change.edits:
-            if path.endswith("-overview.md") and change.edits[path].before is None:
-                show(f"new project {path.split('/')[-3]}")
-        show(
-            "\n".join(f"{each.action} {each.path}  (from {each.source})" for each in due)
-            or "Nothing new to import."
-        )
-    if due and not options.dry_run:
+
+    def plan_aloud(change: Change) -> list["Imported"]:
+        notes = plan(change)
+        if not options.json:
+            _list(change, notes)
+        return notes
+
+    change, notes = apply(vault, plan_aloud, dry_run=options.dry_run or not options.yes)
+    due = [each.path for each in notes if each.path in change.edits]
+    if due and not options.dry_run and not options.yes:
         confirm(f"Import {counted(len(due), 'note')}? The originals stay as they are.", options)
         change, notes = apply(vault, plan)
-    change.notices += [f"Skipped {redact(printable(line))}." for line in skipped]
+    notices = change.notices
+    notices += [f"Skipped {redact(printable(line))}." for line in skipped]
+    if not pieces and not options.paths:
+        notices.append("No memory of Claude Code, Codex or pi is in its usual place. Give a PATH.")
     if changed := sum(each.action == "changed" for each in notes):
-        change.notices.append(
-            f"Changed since the last import: {counted(changed, 'original')}. --force replaces the copies."
-        )
-    if any(each.path.startswith(f"{vault.proposals}/") for each in due):
-        change.notices.append(
-            f"Global preferences wait in {vault.proposals}/. Copy into the rules what you want there."
-        )
+        originals = counted(changed, "original")
+        notices.append(f"Changed since the last import: {originals}. --force replaces the copies.")
+    if any(path.startswith(f"{vault.proposals}/") for path in due):
+        notices.append(f"Global preferences wait in {vault.proposals}/. Copy what you want into the rules.")
     if options.json:
         return report(change, options, notes=[each._asdict() for each in notes])
-    for notice in [*change.notices, *["This was a dry run: nothing was changed."] * options.dry_run]:
+    if change.id:
+        show(f"Imported {counted(len(due), 'note')}. `amvault undo {change.id}` takes this back.")
+    if options.dry_run:
+        notices.append("This was a dry run: nothing was changed.")
+    for notice in notices:
         tell(notice)
 
 
+def _outside(vault: Vault, path: str) -> Path:
+    place = Path(os.path.abspath(os.path.expanduser(path)))
+    if vault.relative(place) is not None or vault.root.is_relative_to(os.path.realpath(place)):
+        raise VaultError(
+            f"{place} lies in the vault, or holds it. Name a folder outside it, or use `amvault move`."
+        )
+    return place
+
+
+def _list(change: Change, notes: list["Imported"]) -> None:
+    due = [each for each in notes if each.path in change.edits]
+    for name in dict.fromkeys(project_of(change.vault, each.path) for each in due):
+        if name and f"{change.vault.folders['projects']}/{name}" not in change.listing.folders:
+            show(f"new project {name}")
+    lines = [f"{each.action} {each.path}  (from {each.source})" for each in due]
+    show("\n".join(lines) or "Nothing new to import.")
+
+
 def distill(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--command",
-        metavar="COMMAND",
-        default="",
-        help='the model, such as "claude -p" (default: as vault.toml says)',
-    )
+    model = 'the model, such as "claude -p" (default: as vault.toml says)'
+    parser.add_argument("--command", metavar="COMMAND", default="", help=model)
     handles(parser, _distill, "--json", "--dry-run")
 
 
 def _distill(options: argparse.Namespace) -> int:
     from amvault.agents import chats
-    from amvault.agents.distill import distill
+    from amvault.agents.distill.night import distill
 
     night = distill(vault_of(options), options.command, dry_run=options.dry_run)
-    headline = f"Distilled {counted(len(night.chats), 'chat')} in {counted(night.calls, 'model call')}."
-    if not night.calls:
-        headline = (
-            "No new chat belongs to a project."
-            if chats.logs()
-            else "There are no chats. `amvault connect --log-chats` starts keeping them."
-        )
-    elif night.change.id:
-        headline += (
-            "".join(f"\n  {path}" for path in night.change.paths)
-            + f"\n`amvault undo {night.change.id}` takes this back."
-        )
-    night.change.notices += [
-        f"Nothing was written for {failure}. The next run tries again." for failure in night.failures
-    ]
-    night.change.notices += [f"Waiting for the next run: {counted(night.waiting, 'chat')}."] * bool(
-        night.waiting
-    )
-    report(
-        night.change,
-        options,
-        headline,
-        chats=night.chats,
-        calls=night.calls,
-        failed=len(night.failures),
-        waiting=night.waiting,
-    )
-    return int(bool(night.failures))
+    change = night.change
+    if night.calls:
+        lines = [f"Distilled {counted(len(night.chats), 'chat')} in {counted(night.calls, 'model call')}."]
+    else:
+        lines = ["No new chat belongs to a project." if chats.logs() else chats.NONE_YET]
+    if change.id:
+        lines += [*(f"  {path}" for path in change.paths), f"`amvault undo {change.id}` takes this back."]
+    change.notices += [f"{failure}. The next run tries again." for failure in night.failures]
+    if night.waiting:
+        change.notices.append(f"Waiting for the next run: {counted(night.waiting, 'chat')}.")
+    counts = {"calls": night.calls, "failed": len(night.failures), "waiting": night.waiting}
+    report(change, options, "\n".join(lines), chats=night.chats, **counts)
+    return 1 if night.failures else 0
 
 
 def run(parser: argparse.ArgumentParser) -> None:
@@ -214,10 +208,9 @@ def run(parser: argparse.ArgumentParser) -> None:
 def _run(options: argparse.Namespace) -> int:
     from amvault.agents import commands
 
-    arguments = options.arguments
-    if "--vault" in arguments[:-1]:
-        at = arguments.index("--vault")
-        options.vault, arguments = arguments[at + 1], arguments[:at] + arguments[at + 2 :]
+    # argparse hands on all that follows the name, and --vault is ours wherever it stands.
+    ours = Parser(prog="amvault run", add_help=False, allow_abbrev=False)
+    arguments = handles(ours, None).parse_known_args(options.arguments, options)[1]
     vault = vault_of(options)
     if options.name:
         return commands.run(vault, options.name, arguments)
@@ -225,8 +218,6 @@ def _run(options: argparse.Namespace) -> int:
     if options.json:
         show_json(commands=[{"name": name, "summary": summary} for name, summary in listed.items()])
     else:
-        show(
-            "\n".join(f"{name:<16} {summary}".rstrip() for name, summary in listed.items())
-            or f"There are no commands yet. A Python file in {COMMANDS}/ is one."
-        )
+        lines = [f"{name:<16} {summary}".rstrip() for name, summary in listed.items()]
+        show("\n".join(lines) or f"There are no commands yet. A Python file in {COMMANDS}/ is one.")
     return 0

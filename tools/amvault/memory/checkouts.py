@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from amvault.core import files
+from amvault.core.git import ask_git
 from amvault.core.projects import Project, find_project
 from amvault.core.repository import checkout_of, identities, repository_id
 from amvault.core.vault import Vault
@@ -11,14 +12,30 @@ FILE = "checkouts"
 KEEP = 200
 
 
+def main_checkout(folder: Path) -> Path | None:
+    """The top of the repository, and for a worktree that of the checkout which it was made from."""
+    checkout = checkout_of(folder)
+    if not checkout or checkout == Path.home():  # Some keep their whole home in git, for its dot-files.
+        return None
+    if (checkout / ".git").is_file():
+        common = (checkout / ask_git(checkout, "rev-parse", "--git-common-dir")).resolve()
+        return common.parent if common.name == ".git" else checkout
+    return checkout
+
+
+def _file(vault: Vault) -> Path | None:
+    folder = vault.cache()
+    return folder / FILE if folder else None
+
+
 def _known(vault: Vault) -> list[str]:
-    return files.load_cache((folder := vault.cache()) and folder / FILE, "1") or []
+    return files.load_cache(_file(vault), "1") or []
 
 
 def remember(vault: Vault, folder: Path) -> None:
-    place, known = str(checkout_of(folder := folder.resolve()) or folder), _known(vault)
+    place, known = str(checkout_of(folder.resolve()) or folder.resolve()), _known(vault)
     if place not in known and vault.relative(place) is None:
-        files.save_cache((cache := vault.cache()) and cache / FILE, "1", [*known[-KEEP:], place])
+        files.save_cache(_file(vault), "1", [*known[-KEEP:], place])
 
 
 def by_project(vault: Vault, projects: list[Project]) -> dict[str, list[Path]]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from amvault.agents.chats import is_excluded
+from amvault.agents.distill.memory_map import Edit
 from amvault.core.projects import Project
 from amvault.core.secrets import REDACTED, redact
 from amvault.core.text import one_line
@@ -16,16 +17,16 @@ class Gate:
         self.terms = [_plain(term) for term in vault.settings["distill"]["deny"] if term.strip()]
 
     def admits_project(self, project: Project, cwd: Path) -> bool:
-        return not is_excluded(self.vault, cwd, project.name) and not self.denies(
-            f"{project.name} {project.title}"
-        )
+        is_denied = self.denies(f"{project.name} {project.title}")
+        return not is_denied and not is_excluded(self.vault, cwd, project.name)
 
     def denies(self, text: str) -> bool:
         plain = _plain(text) if self.terms else ""
         return any(term in plain for term in self.terms)
 
-    def admits_lesson(self, text: str) -> bool:
-        return REDACTED not in redact(text) and not self.denies(text)
+    def admits_edit(self, edit: Edit) -> bool:
+        """Also as it will be written: one line that the write refuses would cost the whole night."""
+        return REDACTED not in redact(f"{edit.text}\n\n{edit.body}") and not self.denies(edit.text)
 
 
 def _plain(text: str) -> str:

@@ -11,9 +11,17 @@ from amvault.core.secrets import redact
 from amvault.core.text import fold
 from amvault.memory.change import Change
 
-ITEM = re.compile(r"- (?P<body>.*) %%(?P<id>[0-9a-f]{6}) (?P<score>-?\d{1,9})%%(?P<end>\r?\n?)")
+ITEM = re.compile(r"- (?P<body>.*) %%(?P<id>[0-9a-f]{6}) (?P<score>-?\d{1,9})%%\r?\n?")
 CITATION = re.compile(r" \(chat [^()]*\)$")
-HEAD = "---\ntype: distilled\n---\n# Distilled: {}\n\n%% From chats. A line that you write or edit is yours, and stays. %%\n\n"
+HEAD = """\
+---
+type: distilled
+---
+# Distilled: {}
+
+%% From chats. A line that you write or edit is yours, and stays. %%
+
+"""
 
 
 class Edit(NamedTuple):
@@ -24,6 +32,10 @@ class Edit(NamedTuple):
     chat: str = ""
     day: str = ""
     general: bool = False
+
+    @property
+    def body(self) -> str:
+        return f"{escaped(self.text)} (chat {self.chat}, {self.day})"
 
 
 class Revision(NamedTuple):
@@ -79,31 +91,31 @@ class MemoryMap:
         for key, score in revision.scores.items():
             self._score(key, score)
         for edit in revision.edits:
-            if edit.item and edit.item not in self.items:
-                continue
-            score = (
-                max(self._take(edit.item, "replaced" if edit.text else "deleted").score, 0)
-                if edit.item
-                else 0
-            )
-            same = [key for key, item in self.items.items() if fold(_wording(item.body)) == fold(edit.text)]
-            if same:
-                self._score(same[0], 1)
-            elif edit.text and fold(edit.text) not in map(fold, self.wordings()):
-                if self.text and not self.text.endswith("\n"):
-                    self.lines.append(self.newline)
+            if not edit.item:
+                self._add(edit, 0)
+            elif edit.item in self.items:
+                old = self._take(edit.item, "replaced" if edit.text else "deleted")
+                self._add(edit, max(old.score, 0))
+
+    def _add(self, edit: Edit, score: int) -> None:
+        """A lesson that is there already gains a point."""
+        wording = fold(edit.text)
+        if same := [key for key, item in self.items.items() if fold(_wording(item.body)) == wording]:
+            self._score(same[0], 1)
+        elif wording and wording not in map(fold, self.wordings()):
+            if self.text and not self.text.endswith("\n"):
                 self.lines.append(self.newline)
-                self._put(
-                    Item(len(self.lines) - 1, f"{escaped(edit.text)} (chat {edit.chat}, {edit.day})", score)
-                )
+            self.lines.append(self.newline)
+            self._put(Item(len(self.lines) - 1, edit.body, score))
 
     def _score(self, key: str, points: int) -> None:
         if key in self.items and points:
             self._put(self.items[key]._replace(score=self.items[key].score + points))
 
     def _put(self, item: Item) -> None:
-        line, self.items[_id(item.body)] = self.lines[item.line], item
-        self.lines[item.line] = f"- {item.body} %%{_id(item.body)} {item.score}%%{line[len(line.rstrip()) :]}"
+        key, old = _id(item.body), self.lines[item.line]
+        self.items[key] = item
+        self.lines[item.line] = f"- {item.body} %%{key} {item.score}%%{old[len(old.rstrip()) :]}"
 
     def _take(self, key: str, why: str) -> Item:
         item = self.items.pop(key)
@@ -125,9 +137,5 @@ class MemoryMap:
             # One file for each year, so that none grows without end.
             archive = f"{project.memory}/{ARCHIVE}/{project.name}-evicted-{date.today().year}.md"
             old = change.read(archive)
-            head = (
-                old.text.rstrip("\r\n")
-                if old.text
-                else f"# No longer in the distilled memory of {escaped(project.title)}{old.newline}"
-            )
-            change.write(archive, old.newline.join([head, *self.gone, ""]))
+            head = f"# No longer in the distilled memory of {escaped(project.title)}{old.newline}"
+            change.write(archive, old.newline.join([old.text.rstrip("\r\n") or head, *self.gone, ""]))

@@ -5,9 +5,9 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import tempfile
-import time
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ CODEX_SETTINGS = [
     "web_search=disabled",
     "agents.enabled=false",
 ]
-MAX_ANSWER = 200_000
+MAX_TRIES = 1000  # places in an answer where JSON seems to begin, and does not
 
 
 class ModelError(Exception):
@@ -38,72 +38,91 @@ class ModelError(Exception):
 
 class Model:
     def __init__(self, command: str, seconds: int) -> None:
-        try:
-            words = (
-                [word.strip('"') for word in shlex.split(command, posix=False)]
-                if os.name == "nt"
-                else shlex.split(command)
-            )
-        except ValueError as error:
-            raise VaultError(f"The model's command cannot be read: {error}. Check its quotes.") from None
-        if not words:
-            raise VaultError(
-                'Name your agent\'s command: put command = "claude -p" under [distill] in vault.toml, or give --command.'
-            )
-        if not (program := shutil.which(os.path.expanduser(words[0]))):
-            raise VaultError(
-                f"The model's command {words[0]} is not on PATH. Give its whole path; a scheduler has a short PATH."
-            )
-        # It runs in an empty folder, where it finds no project's instructions and can harm no files.
-        rest = [os.path.abspath(word) if "." in word and os.path.isfile(word) else word for word in words[1:]]
-        self.command = _without_tools([os.path.abspath(program), *rest])
+        self.command = _without_tools(_words(command))
         self.seconds, self.calls = seconds, 0
 
     def ask(self, prompt: str, key: str) -> dict[str, Any]:
-        """The JSON object in its answer that has a list under `key`."""
+        """The last JSON object in its answer that has a list under `key`."""
         self.calls += 1
-        deadline = time.monotonic() + self.seconds
         try:
-            with (
-                tempfile.TemporaryDirectory() as empty,
-                process.started(self.command, Path(empty), self.seconds, **{MUTE: "1"}) as model,
-            ):
-                output, errors = (
-                    each.decode(errors="replace")
-                    for each in model.communicate(prompt.encode(errors="replace"))
-                )
+            # In an empty folder it finds no project's instructions, and can harm no files.
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+                muted = {MUTE: "1"}
+                code, output, errors = process.run(self.command, Path(empty), prompt, self.seconds, **muted)
         except OSError as error:
             raise ModelError(f"the model could not be started ({error.strerror})") from None
-        if model.returncode and time.monotonic() >= deadline:
-            raise ModelError(f"the model gave no answer in {self.seconds} seconds")
-        if model.returncode:
-            last = redact(errors.strip() or output.strip()).rpartition("\n")[2]
-            raise ModelError(
-                f"the model's command ended with code {model.returncode} ({one_line(last, 200) or 'no message'})"
-            )
-        output = output[-MAX_ANSWER:]
-        for start in reversed([found.start() for found in re.finditer(r'\{\s*"', output)]):
-            with suppress(ValueError, RecursionError):
-                answer: dict[str, Any] = json.JSONDecoder().raw_decode(output, start)[0]
-                if isinstance(answer.get(key), list):
-                    return answer
-        raise ModelError(f'the model\'s answer holds no JSON with a list of "{key}"')
+        except subprocess.TimeoutExpired:
+            raise ModelError(f"the model gave no answer in {self.seconds} seconds") from None
+        if code:
+            last = one_line(redact(errors.strip() or output.strip()).rpartition("\n")[2], 200)
+            raise ModelError(f"the model's command ended with code {code} ({last or 'no message'})")
+        answers = [each for each in _objects(output, prompt) if isinstance(each.get(key), list)]
+        if not answers:
+            raise ModelError(f'the model\'s answer holds no JSON with a list of "{key}"')
+        return answers[-1]
+
+
+def _objects(output: str, prompt: str) -> Iterator[dict[str, Any]]:
+    """Also those in another's strings, as `--output-format json` wraps them. None of an echoed prompt."""
+    pending: list[Any] = [output]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            pending += reversed(_json_in(value.replace(prompt.strip(), "")))
+        elif isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict):
+            yield value
+            pending += reversed(value.values())
+
+
+def _json_in(text: str) -> list[Any]:
+    found, end, failures = [], 0, 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() >= end and failures < MAX_TRIES:
+            try:
+                value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+                found.append(value)
+            except (ValueError, RecursionError):
+                failures += 1
+    return found
+
+
+def _words(command: str) -> list[str]:
+    """With whole paths, since it runs in another folder."""
+    try:
+        words = shlex.split(command, posix=os.name != "nt")
+    except ValueError as error:
+        raise VaultError(f"The model's command cannot be read: {error}. Check its quotes.") from None
+    words = [os.path.expanduser(word.strip('"') if os.name == "nt" else word) for word in words]
+    if not words:
+        raise VaultError(
+            'Name your agent\'s command: put command = "claude -p" under [distill] in vault.toml, '
+            "or give --command."
+        )
+    if not (program := shutil.which(words[0])):
+        raise VaultError(
+            f"The model's command {words[0]} is not on PATH. "
+            "Give its whole path, as a scheduler has a short PATH. It is not run by a shell."
+        )
+    arguments = [os.path.abspath(word) if _is_file(word) else word for word in words[1:]]
+    return [os.path.abspath(program), *arguments]
+
+
+def _is_file(word: str) -> bool:
+    return ("." in word or "/" in word) and os.path.isfile(word)
 
 
 def _without_tools(command: list[str]) -> list[str]:
+    def lacking(*words: str) -> list[str]:
+        return [word for word in words if word not in command]
+
     name = Path(command[0]).stem.lower()
     if name == "claude":
-        return [
-            *command,
-            *["-p"] * ("-p" not in command),
-            "--tools",
-            "",
-            "--strict-mcp-config",
-            "--no-session-persistence",
-            "--safe-mode",
-        ]
+        flags = ["--tools", "", "--strict-mcp-config", "--no-session-persistence", "--safe-mode"]
+        return [*command, *lacking("-p"), *flags]
     if name == "pi":
-        return [*command, *["-p"] * ("-p" not in command), "--no-tools", "--no-session"]
+        return [*command, *lacking("-p"), "--no-tools", "--no-session"]
     if name == "codex":
         servers = ConfigFile(str(codex.folder() / "config.toml")).data().get("mcp_servers", {})
         settings = [
@@ -111,7 +130,7 @@ def _without_tools(command: list[str]) -> list[str]:
             *(f"features.{feature}=false" for feature in CODEX_FEATURES.split()),
             *(f"mcp_servers.{server}.enabled=false" for server in servers),
         ]
-        flags = [flag for flag in ("--skip-git-repo-check", "--ephemeral") if flag not in command]
-        own = [word for word in command if word != "-"] + ["exec"] * ("exec" not in command)
+        flags = lacking("exec", "--skip-git-repo-check", "--ephemeral")
+        own = [word for word in command if word != "-"]
         return [*own, *flags, *(word for setting in settings for word in ("-c", setting)), "-"]
     return command

@@ -1,189 +1,145 @@
 """Reading other agents' memories, and loose Markdown, as pieces that each become one note."""
 
-import json
-import os
 import re
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from amvault.agents.hosts import claude, codex, gemini, opencode, pi
+from amvault.agents.importer import stores
+from amvault.agents.importer.stores import Owner, Store
 from amvault.core import files, frontmatter
 from amvault.core.document import Document
 from amvault.core.errors import VaultError
 from amvault.core.markdown.syntax import within
 from amvault.core.note import Note
-from amvault.core.text import decode, is_binary, printable
+from amvault.core.text import counted, decode, is_binary, printable
 from amvault.core.vault import is_note, stem
 from amvault.memory.masked import masked_text
+from amvault.memory.similarity import stems
 
-INSTRUCTIONS = ("claude", "claude.local", "agents", "gemini", "memory", "memory_summary", "raw_memories")
+INSTRUCTIONS = ("CLAUDE", "CLAUDE.local", "AGENTS", "GEMINI", "MEMORY", "memory_summary", "raw_memories")
 LONG = 1500  # characters from which a file of instructions is split at its headings
 ABOUT_THE_USER = re.compile(
-    r"(?i)\b(?:user|personal|global|my) (?:profile|preferences?)\b|^preferences?$|\babout (?:me|the user)\b|\bwho i am\b"
+    r"\b(?:user|personal|global|my) (?:profile|preferences?)\b|^(?:preferences?|user|general tips)$"
+    r"|\babout (?:me|the user)\b|\bwho i am\b",
+    re.IGNORECASE,
 )
-INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] *\[[^\]]*\]\([^)]*\.md\).*|[-*] *\[\[.*)?")
-WORKED_IN = re.compile(r"(?m)^(?:applies_to: *)?cwd[:=] *[\"']?([^;\n\"']+)")
+INDEX_ENTRY = re.compile(r"\s*[-*] *\[([^\]]*)\]\(([^)]*\.md)\)(.*)")
 
 
 class Piece(NamedTuple):
     file: Path
-    section: str  # its heading, if the file was split
+    heading: str  # if the file was split
+    repeat: int  # how many earlier pieces of the file have that heading
     text: str  # without secrets
     kind: str  # memory, feedback or proposal
-    origin: str  # an agent's name, or nothing
+    agent: str
     label: str  # the file, as its note will name it
-    folder: Path | None  # the code repository, where that is known
-    name: str  # for its project, failing that
+    owner: Owner
 
 
-def usual_places() -> list[Path]:
-    places = [
-        *sorted(claude.folder().glob("projects/*/memory")),
-        codex.folder() / "memories",
-        pi.folder() / "memory",
-    ]
-    return [place for place in places if place.is_dir()]
+def read(places: list[Path]) -> tuple[list[Piece], list[str]]:
+    """The pieces, and a line on whatever was skipped."""
+    skipped: list[str] = []
+    pieces: list[Piece] = []
+    seen = set()
+    store_of = cache(stores.store_of)
+    for place in places:
+        alone = place.is_file()
+        for file in _files(place, skipped):
+            if (real := file.resolve()) in seen:
+                continue
+            seen.add(real)
+            try:
+                pieces += _pieces(file, store_of(file.parent, file.parent if alone else place), alone=alone)
+            except OSError as error:
+                skipped.append(f"{file}: {error.strerror}")
+    return pieces, skipped
 
 
-def read(place: Path, skipped: list[str]) -> Iterator[Piece]:
-    """`skipped` gains a line for each file that cannot be taken."""
+def _files(place: Path, skipped: list[str]) -> list[Path]:
     if not place.exists():
         raise VaultError(f"{place} does not exist. Name a folder of Markdown notes, or one file.")
     if place.is_file():
-        yield from _pieces(place, place.parent, skipped, alone=True)
-        return
-    inner = [*place.glob("projects/*/memory"), *place.glob("*/memory"), *place.glob("memory")]
-    if inner := sorted({each for each in inner if _origin(each) == "claude"}):
-        yield from (piece for each in inner for piece in read(each, skipped))
-        return
-    listing = files.list_files(place)
+        return [place]
+    if inner := stores.claude_folders(place):
+        return [*place.glob("CLAUDE.md"), *(file for each in inner for file in _files(each, skipped))]
+    listing = files.list_files(place.resolve())
+    paths = sorted(path for path in listing.files if "node_modules/" not in path)
+    notes = [place / path for path in paths if is_note(path)]
     skipped += [f"{place / path}: {why}" for path, why in listing.unread.items()]
-    for path in sorted(listing.files):
-        if is_note(path) and "node_modules/" not in path:
-            yield from _pieces(place / path, place, skipped, alone=False)
+    if others := len(paths) - len(notes):
+        skipped.append(f"{counted(others, 'file')} in {place}: only Markdown is imported")
+    return notes
 
 
-def _origin(folder: Path) -> str:
-    if (
-        folder.name == "memory"
-        and folder.parent.parent.name == "projects"
-        and re.match(r"-|[A-Za-z]--", folder.parent.name)
-    ):
-        return "claude"
-    if folder == (codex.folder() / "memories").resolve() or folder.parts[-2:] == (".codex", "memories"):
-        return "codex"
-    return (
-        "pi"
-        if folder == (pi.folder() / "memory").resolve() or folder.parts[-3:] == (".pi", "agent", "memory")
-        else ""
-    )
+def _text(file: Path) -> str:
+    if file.stat().st_size > files.SIZE_LIMIT or is_binary(data := file.read_bytes()):
+        raise OSError(0, "it is binary or too large")
+    return masked_text(re.sub(r"\r\n?", "\n", printable(decode(data).text)).replace("\0", ""))
 
 
-def _pieces(file: Path, root: Path, skipped: list[str], *, alone: bool) -> Iterator[Piece]:
-    try:
-        if file.stat().st_size > files.SIZE_LIMIT or is_binary(data := file.read_bytes()):
-            raise OSError(0, "it is binary or too large")
-    except OSError as error:
-        skipped.append(f"{file}: {error.strerror}")
+def _pieces(file: Path, store: Store, *, alone: bool) -> Iterator[Piece]:
+    text, name = _text(file), stem(file.name)
+    if not text.strip() or (store.agent and name == "MEMORY" and _only_repeats(text, file.parent)):
         return
-    text = masked_text(
-        printable(decode(data).text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    )
-    origin, inner, name = _origin(root), file.relative_to(root).as_posix(), stem(file.name).lower()
-    if not text.strip() or (origin and name == "memory" and all(map(INDEX_LINE.fullmatch, text.split("\n")))):
-        return  # An index only repeats the notes that it lists.
-    folder, project = (
-        _claude_project(root.parent)
-        if origin == "claude"
-        else (None, f"{origin}-memory")
-        if origin
-        else (root, root.name)
-    )
-    if not origin and root.name == ".claude":
-        folder, project = root.parent, root.parent.name
-    hosts = (host.folder().resolve() for host in (claude, codex, gemini, opencode, pi))
-    is_global = name in INSTRUCTIONS and file.parent in (Path.home().resolve(), *hosts)
-    label = (
-        f"{project}/{inner}"
-        if not origin
-        else f"{origin}: {project}/{inner}"
-        if origin == "claude"
-        else f"{origin}: {inner}"
-    )
-    for section, part in (
-        _sections(text) if name in INSTRUCTIONS and (len(text) > LONG or origin) else [("", text)]
-    ):
-        head = part[: frontmatter.read(part).body]
-        typed = found[1] if (found := re.search(r"(?m)^\s*type: *[\"']?(\w+)|\Z", head)) else None
+    label = file.relative_to(store.root).as_posix()
+    if store.owner.key:
+        label = f"{store.owner.name}/{label}"
+    if store.agent:
+        label = f"{store.agent}: {label}"
+    sections = [("", text)]
+    if name in INSTRUCTIONS and (len(text) > LONG or store.agent):
+        sections = _sections(text, by_group=store.agent == "codex" and text.startswith("# Task Group"))
+    is_global = name in INSTRUCTIONS and stores.is_global(file.parent)
+    repeats: Counter[str] = Counter()
+    for heading, part in sections:
+        typed = field(part, "type")
         kind = "feedback" if typed == "feedback" else "memory"
-        if (
-            is_global
-            or typed == "user"
-            or ((origin or alone) and ABOUT_THE_USER.search(section or Note(inner, part).title))
-        ):
+        is_personal = (store.agent or alone) and ABOUT_THE_USER.search(heading or Note(name, part).title)
+        if is_global or is_personal or typed == "user":
             kind = "proposal"
-        worked_in = WORKED_IN.search(part) if origin == "codex" else None
-        place = Path(worked_in[1].strip()) if worked_in else folder
-        yield Piece(
-            file, section, part, kind, origin, label, place, place.name if worked_in and place else project
-        )
+        owner = stores.codex_owner(part) if store.agent == "codex" else None
+        yield Piece(file, heading, repeats[heading], part, kind, store.agent, label, owner or store.owner)
+        repeats[heading] += 1
 
 
-def _sections(text: str) -> list[tuple[str, str]]:
-    """Split at the highest level of heading that occurs twice. A heading with nothing under it joins the next."""
+def field(text: str, name: str) -> str:
+    """One of Claude's properties, which may be nested, and are often no valid YAML."""
+    found = re.search(rf"(?m)^ *{name}: *(.*)", text[: frontmatter.read(text).body])
+    return found[1].strip("\"' ") if found else ""
+
+
+def _only_repeats(index: str, folder: Path) -> bool:
+    """Whether an index says nothing beyond the notes that it lists."""
+    for line in index.split("\n"):
+        if line.strip() and not line.startswith("#"):
+            entry = INDEX_ENTRY.fullmatch(line)
+            if not entry or not (listed := folder / entry[2]).is_file():
+                return False
+            if not stems(f"{entry[1]} {entry[3]}") <= stems(f"{listed.name} {_text(listed)}"):
+                return False
+    return True
+
+
+def _sections(text: str, *, by_group: bool) -> list[tuple[str, str]]:
+    """Split at the highest level of heading that occurs twice. A bare heading joins the next section."""
     document = Document("", text)
+    body = document.frontmatter.body
     marks = [
-        found
-        for found in re.finditer(r"(?m)^(#{1,3}) +(.+)$", text)
-        if found.start() >= document.frontmatter.body and not within(document.outline.code, found.start())
+        mark
+        for mark in re.compile(r"(?m)^(#{1,3}) +(.+)$").finditer(text, body)
+        if not within(document.outline.code, mark.start())
     ]
-    level = next((size for size in (1, 2, 3) if sum(len(mark[1]) == size for mark in marks) > 1), 0)
-    cuts = [mark for mark in marks if len(mark[1]) <= level]
-    sections: list[tuple[str, str]] = []
-    start = 0
-    for heading, end in zip(
-        ["", *(cut[2].strip() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)], strict=True
-    ):
-        if re.search(
-            r"(?m)^[^#\s]|^[ \t]+\S", text[max(start, document.frontmatter.body) : end]
-        ) or end == len(text):
-            repeats = sum(name.partition("\n")[0] == heading for name, _ in sections)
-            sections.append((f"{heading}\n{repeats}" if repeats else heading, text[start:end]))
-            start = end
-    return sections
-
-
-def _slug(path: str | Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", str(path))
-
-
-def _claude_project(folder: Path) -> tuple[Path | None, str]:
-    """Claude names the folder after the repository's path, in a way that cannot be reversed. So try paths."""
-    for transcript in sorted(folder.glob("*.jsonl"))[:5]:
-        with suppress(OSError), open(transcript, "rb") as lines:
-            for line in islice(lines, 20):
-                with suppress(ValueError, LookupError, TypeError):
-                    cwd = Path(json.loads(line)["cwd"])
-                    if found := next(
-                        (each for each in (cwd, *cwd.parents) if _slug(each) == folder.name), None
-                    ):
-                        return found, found.name
-    if found := _on_disk(Path(Path.home().anchor), folder.name):
-        return found, found.name
-    tail = re.sub(r"^(?:[A-Za-z]-)?-(?:home|Users)-[^-]+", "", folder.name.removeprefix(_slug(Path.home())))
-    return None, re.sub(
-        r"(?i)^(?:-(?:code|src|dev|work|projects|repos|git|github|documents))+(?=-)", "", tail
-    ).strip("-") or "home"
-
-
-def _on_disk(folder: Path, slug: str) -> Path | None:
-    if _slug(folder) == slug:
-        return folder
-    with suppress(OSError):
-        for name in sorted(os.listdir(folder)):
-            if f"{slug}-".startswith(f"{_slug(folder / name)}-") and (found := _on_disk(folder / name, slug)):
-                return found
-    return None
+    levels = Counter(len(mark[1]) for mark in marks)
+    level = 1 if by_group else min((level for level in levels if levels[level] > 1), default=0)
+    sections, heading, start = [], "", 0
+    for mark in marks:
+        if len(mark[1]) <= level:
+            if re.search(r"(?m)^[^#\s]|^[ \t]+\S", text[max(start, body) : mark.start()]):
+                sections.append((heading, text[start : mark.start()]))
+                start = mark.start()
+            heading = mark[2].strip()
+    return [*sections, (heading, text[start:])]

@@ -12,6 +12,7 @@ from amvault.memory.review.shelf import Findings, Shelf
 from amvault.memory.similarity import stems
 
 ALIKE = 0.55
+SHORT = 40  # characters, up to which a text says too little without its title
 MAX_TEXT, RARE_WORDS, PER_WORD, COMPARED = 3000, 8, 20, 3
 
 
@@ -22,9 +23,8 @@ def find(shelf: Shelf) -> Findings:
         if (text := fold(one_line(COMMENT.sub("", note.prose)))) and not shelf.is_fixture(note.path):
             # The same correction in two projects is no duplicate: `queue suggest` offers it as a rule.
             owner = project_of(vault, note.path) if is_feedback(vault, note.path) else None
-            same.setdefault((owner, text if len(text) > 40 else f"{fold(note.title)} {text}"), []).append(
-                note
-            )
+            key = text if len(text) > SHORT else f"{fold(note.title)} {text}"
+            same.setdefault((owner, key), []).append(note)
     for group in sorted(same.values(), key=len, reverse=True):
         if len(group) > 1:
             yield [note.path for note in group], f"{counted(len(group), 'note')} have the same text."

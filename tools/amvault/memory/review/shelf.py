@@ -5,7 +5,6 @@ from functools import cached_property
 
 from amvault.core import files
 from amvault.core.document import Document, has_links
-from amvault.core.links import split_target
 from amvault.core.note import Note
 from amvault.core.projects import (
     COMPACTED,
@@ -21,8 +20,9 @@ from amvault.core.vault import Vault, is_note, is_under
 from amvault.memory import queue
 from amvault.memory.change import Change
 from amvault.memory.masked import masked_note
+from amvault.memory.relink import target_of
 
-NO_MEMORY = ("docs", "tools", "tests", "README.md", "AGENTS.md", "CLAUDE.md")
+NO_MEMORY = ("docs", "tools", "tests", "README.md", "AGENTS.md", "CLAUDE.md", "pyproject.toml")
 
 Findings = Iterator[tuple[list[str], str]]  # the notes, and what is to be said of them
 
@@ -33,13 +33,11 @@ class Shelf:
         self.view = Change(vault, "", dry_run=True)
         self.projects: list[Project] = list_projects(vault)
         self.unchecked: list[str] = []
-        skipped = [*NO_MEMORY, *vault.template_folders, vault.folders["prompts"]]
+        self._toolkits = [*NO_MEMORY, *vault.template_folders, vault.folders["prompts"]]
         self.linking = {
             path: masked_note(vault, path)
             for path, stamp in sorted(self.view.listing.files.items())
-            if has_links(path)
-            and stamp[2] <= files.SIZE_LIMIT
-            and not any(is_under(path, each) for each in skipped)
+            if has_links(path) and stamp[2] <= files.SIZE_LIMIT and not self.is_toolkits(path)
         }
         self.notes = {
             path: note for path, note in self.linking.items() if is_note(path) and path != vault.queue
@@ -55,15 +53,12 @@ class Shelf:
     @cached_property
     def links(self) -> dict[str, set[str]]:
         """For each note, where its links lead."""
-        resolve = self.view.resolver.resolve
-        return {
-            path: {
-                resolve(path, split_target(link.target, link.style)[0], link.style) or path
-                for link in Document(path, note.whole).links
-            }
-            - {path}
-            for path, note in self.linking.items()
-        }
+        return {path: self._targets(note) for path, note in self.linking.items()}
+
+    def _targets(self, note: Note) -> set[str]:
+        links = Document(note.path, note.whole).links
+        targets = (target_of(self.view.resolver, note.path, link) for link in links)
+        return {target for target in targets if target and target != note.path}
 
     @cached_property
     def _by_project(self) -> dict[str | None, list[Note]]:
@@ -72,12 +67,18 @@ class Shelf:
             grouped.setdefault(project_of(self.vault, path), []).append(note)
         return grouped
 
+    def text(self, path: str) -> str:
+        return self.notes[path].whole if path in self.notes else ""
+
     def under(self, project: Project, folder: str) -> list[Note]:
         return [
             note
             for note in self._by_project.get(project.name, [])
             if is_under(note.path, folder) and not note.successor
         ]
+
+    def is_toolkits(self, path: str) -> bool:
+        return any(is_under(path, each) for each in self._toolkits)
 
     def is_fixture(self, path: str) -> bool:
         """A file that every project or vault has, and that agents find by its place."""

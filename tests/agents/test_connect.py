@@ -29,7 +29,10 @@ OWN = {
 }
 """,
     ".claude.json": '{"numStartups":3,"mcpServers":{"other":{"command":"x","env":{"TOKEN":"KEY"}}}}',
-    ".codex/config.toml": '# mine\r\nmodel = "gpt"  # best\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[tui]\r\nbell = true',
+    ".codex/config.toml": (
+        '# mine\r\nmodel = "gpt"  # best\r\n\r\n'
+        '[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[tui]\r\nbell = true'
+    ),
     ".codex/hooks.json": "",
     ".gemini/settings.json": '\ufeff{\r\n\t"theme": "dunkelgrün",\r\n\t"context": {}\r\n}',
     ".config/opencode/opencode.jsonc": '// only a comment\n{ "permission": { "edit": { "*": "ask" } } }\n',
@@ -194,7 +197,8 @@ def test_a_config_that_cannot_be_parsed_leaves_its_host_untouched(plain_vault, h
             {"sandbox_workspace_write": {"network_access": True, "writable_roots": ["V"]}},
         ),
         (
-            'sandbox_mode = "workspace-write"\n[sandbox_workspace_write]\nwritable_roots = [\n  "/a", # a\n]\n',
+            'sandbox_mode = "workspace-write"\n'
+            '[sandbox_workspace_write]\nwritable_roots = [\n  "/a", # a\n]\n',
             {"sandbox_workspace_write": {"writable_roots": ["/a", "V"]}},
         ),
         ('sandbox_mode = "workspace-write"\n', {"sandbox_workspace_write": {"writable_roots": ["V"]}}),

@@ -27,10 +27,11 @@ def ask(plain_vault, home):
 @pytest.mark.parametrize(
     "path",
     [
-        "V/00-Rules/who-i-am.md", "V/00-Rules/_principles/new.md", "V/00-rules/x.md", "V/AGENTS.md", "V/CLAUDE.md",
-        "V/vault.toml", "V/04-Feedback/graduation-queue.md", "V/_templates/x.md", "V/prompts/x.md", "V/tools/x.py",
-        "V/.obsidian/app.json", "V/.amvault/baseline.json", "V/.git/hooks/pre-push", "V/03-Maps/../00-Rules/x.md",
-        "V/.amvault/commands/../baseline.json", "../../my vault/00-Rules/x.md", "~/v/00-Rules/x.md", "@V/AGENTS.md",
+        "V/00-Rules/who-i-am.md", "V/00-Rules/_principles/new.md", "V/00-rules/x.md", "V/AGENTS.md",
+        "V/CLAUDE.md", "V/vault.toml", "V/04-Feedback/graduation-queue.md", "V/_templates/x.md",
+        "V/prompts/x.md", "V/tools/x.py", "V/.obsidian/app.json", "V/.amvault/baseline.json",
+        "V/.git/hooks/pre-push", "V/03-Maps/../00-Rules/x.md", "V/.amvault/commands/../baseline.json",
+        "../../my vault/00-Rules/x.md", "~/v/00-Rules/x.md", "@V/AGENTS.md",
     ],
 )  # fmt: skip
 def test_file_tools_cannot_write_what_is_protected(ask, path):
@@ -62,18 +63,8 @@ def test_everything_else_can_be_written(ask, path):
         ("edit", '{"path": "V/AGENTS.md", "old_str": "a", "new_str": "b"}'),
         ("Delete", {"file_path": "V/04-Feedback"}),
         ("apply_patch", "*** Begin Patch\n*** Delete File: V/AGENTS.md\n*** End Patch"),
-        (
-            "apply_patch",
-            {
-                "command": "*** Begin Patch\n*** Update File: a.md\n*** Move to: V/00-Rules/a.md\n*** End Patch"
-            },
-        ),
-        (
-            "Bash",
-            {
-                "command": "apply_patch <<'E'\n*** Begin Patch\n*** Add File: V/00-Rules/a.md\n+x\n*** End Patch\nE"
-            },
-        ),
+        ("apply_patch", {"command": "*** Update File: a.md\n*** Move to: V/00-Rules/a.md\n*** End Patch"}),
+        ("Bash", {"command": "apply_patch <<'E'\n*** Add File: V/00-Rules/a.md\n+x\n*** End Patch\nE"}),
         ("Bash", {"command": "cd ~/v && apply_patch <<E\n*** Delete File: AGENTS.md\nE"}),
         ("edit", {"path": "V/AGENTS.md", "edits": "[torn"}),
         ("bash", {"command": "rm AGENTS.md", "workdir": "V/"}),

@@ -1,4 +1,4 @@
-"""Replays what the real clients sent (tests/data/host-payloads.json) through the commands that connect sets up."""
+"""Replays what the real clients sent through the commands that connect sets up."""
 
 import json
 import re
@@ -143,6 +143,10 @@ def test_copilot_gets_the_context_again_after_compaction(host):
     host.send("compact", host.recorded("start"))
     assert "# Who I am" in injected(host.say("Go on"))
     assert host.say("Go on") is None
+    host.send("compact", host.recorded("start"))
+    call = host.recorded("start") | {"toolName": "bash", "toolArgs": {"command": "ls"}}
+    assert "# Who I am" in injected(host.send("tool", call))
+    assert host.send("tool", call) is None
 
 
 @pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
@@ -214,15 +218,19 @@ DRIVERS = {
         const hooks = await plugin.Amvault({ client: {}, directory: cwd }), system = [];
         await hooks["experimental.chat.system.transform"]({ sessionID: "s" }, { system });
         context = system[0];
-        judge = ({ tool, args }) => hooks["tool.execute.before"]({ tool }, { args }).catch((error) => error.message);""",
+        judge = ({ tool, args }) =>
+          hooks["tool.execute.before"]({ tool }, { args }).catch((error) => error.message);""",
     "pi": """
         const on = {}, about = { cwd, sessionManager: { getSessionId: () => "s" } };
         plugin.default({ on: (event, handler) => (on[event] = handler) });
         await on.before_agent_start({ prompt: "Hi" }, about);
         if (await on.before_agent_start({ prompt: "Hi" }, about)) throw new Error("given twice");
+        if (await on.context({ messages: [] }, about)) throw new Error("given twice");
         on.session_compact();
+        if (!(await on.context({ messages: [] }, about)).messages[0].content) throw new Error("lost");
         context = (await on.before_agent_start({ prompt: "Hi" }, about)).message.content;
-        judge = async ({ tool, args }) => (await on.tool_call({ toolName: tool, input: args }, about))?.reason;""",
+        judge = async ({ tool, args }) =>
+          (await on.tool_call({ toolName: tool, input: args }, about))?.reason;""",
 }
 
 

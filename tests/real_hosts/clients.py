@@ -113,7 +113,8 @@ def point_at_mock(host, home):
             }
         case "opencode":
             options = {"baseURL": f"{URL}/v1", "apiKey": "dummy"}
-            provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+            model = {"limit": {"context": 200_000, "output": 1000}}
+            provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": model}}
             return {
                 "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/m", "provider": {"mock": provider}}),
                 "OPENCODE_DISABLE_MODELS_FETCH": "1",

@@ -18,6 +18,8 @@ PORT = 18080
 
 # Found in the system prompts of the calls that clients make for themselves.
 SIDE_PROMPTS = ("You are a title generator",)
+# Copilot asks for its summary with all its tools on offer, and at the same time as it goes on with the task.
+COPILOT_SUMMARY = "Please create a detailed summary of the conversation so far"
 
 
 def say(text):
@@ -48,6 +50,11 @@ def mcp(tool, /, **args):
 def call(name, args):
     """Any other tool, in the host's own terms."""
     return {"do": "call", "name": name, "args": args}
+
+
+def crowded(step):
+    """The same step, reported as filling the context window. In Chat Completions only."""
+    return step | {"usage": {"prompt_tokens": 900_000, "completion_tokens": 1, "total_tokens": 900_001}}
 
 
 def tool_names(body):
@@ -210,11 +217,15 @@ class MockModel(ThreadingHTTPServer):
         """Record a request and return the events that answer it: none if it is not a model call."""
         encode = next((encode for end, encode in FORMATS.items() if path.endswith(end)), None)
         side = not encode or (not tool_names(body) and any(text in str(body) for text in SIDE_PROMPTS))
+        side = side or COPILOT_SUMMARY in str(body)
         with self.lock, self.log.open("a", encoding="utf-8") as log:
             print(json.dumps({"path": path, "side": side, "body": body}), file=log)
             step = say("Side answer") if side else next(self.steps, say("Done."))
         reply = (None, step["text"]) if step["do"] == "say" else tool_call(self.host, step)
-        return encode(uuid.uuid4().hex, *reply) if encode else []
+        events = encode(uuid.uuid4().hex, *reply) if encode else []
+        if "usage" in step:
+            events[-1]["usage"] = step["usage"]
+        return events
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from clients import HOSTS, point_at_mock, run_host, run_isolated
-from mock_model import mcp, read, say, shell, tool_names, write
+from mock_model import crowded, mcp, read, say, shell, tool_names, write
 
 from helpers import AMVAULT, Folder, fake_key, from_template
 
@@ -125,6 +125,38 @@ def test_a_correction_is_nudged_once_and_the_chat_is_logged(world, host):
     assert "Use [redacted] from now on" in logged[0]["text"]
     assert logged[1]["text"] == "Understood."
     assert [each["role"] for each in logged].count("user") == 1
+
+
+def test_claude_gets_the_context_again_after_compaction(world):
+    """Resuming gives it too, so the rule that must arrive exists only while the session is compacted."""
+    world.connect("claude")
+    world.run("claude", say("Hello."))
+    rule = world.vault.write("00-Rules/_principles/passing.md", "Count in dozens.\n")
+    world.run("claude", say("In short."), say("In short."), prompt="/compact", flags=["--continue"])
+    (world.vault / rule).unlink()
+    sent = world.run("claude", flags=["--continue"]).sent()
+    assert "In short." in sent
+    assert "Count in dozens." in sent
+
+
+@pytest.mark.parametrize("host", ["codex", "copilot", "opencode", "pi"])
+def test_the_context_returns_after_a_compaction_in_the_middle_of_a_task(world, host):
+    """The note that must arrive is written by the task's first step, after the start hook has run."""
+    world.connect(host)
+    world.repo.write("edit.sh", f"echo 'Count in dozens.' > '{world.vault}/01-Projects/shop/_memory/a.md'")
+    world.home.write(".pi/agent/settings.json", '{"compaction": {"keepRecentTokens": 1}}')
+    first, summary = shell("sh edit.sh"), say("In short.")
+    steps = {
+        "codex": [first, summary],
+        "copilot": [crowded(first), crowded(shell("sleep 1")), shell("true")],
+        "opencode": [crowded(first), summary],
+        "pi": [crowded(first), summary, summary],
+    }
+    flags = ["-c", "model_auto_compact_token_limit=1"] if host == "codex" else []
+    run = world.run(host, *steps[host], allow_shell=True, flags=flags)
+    assert ("Side answer" if host == "copilot" else "In short.") in run.sent()
+    assert "Count in dozens." in run.sent()
+    assert run.sent().count(RULE) == 1
 
 
 @every_host

@@ -52,20 +52,30 @@ def test_the_snippet_comes_from_deep_in_a_long_note(folder):
     ("query", "note"),
     [
         ("cafe", "french"), ("CAFÉ", "french"), ("Lodz", "polish"), ("strasse", "german"), ("οδος", "greek"),
-        ("部署", "chinese"), ("数据库怎么备份", "chinese"), ("猫", "chinese"), ("東京", "japanese"), ("データベース", "japanese"),
-        ("회의", "korean"), ("हिन्दी", "hindi"), ("C++", "cpp"), ("c#", "csharp"), ("C", "c"), ("kuberne", "prefix"),
-        ("to be or not", "stop"), ("C++20", "cpp"), ("warning", "emoji"), ("كتب", "arabic"),
-        ("كَتَبَ", "arabic"),
+        ("部署", "chinese"), ("数据库怎么备份", "chinese"), ("猫", "chinese"), ("東京", "japanese"),
+        ("データベース", "japanese"), ("회의", "korean"), ("हिन्दी", "hindi"), ("كتب", "arabic"),
+        ("كَتَبَ", "arabic"), ("C++", "cpp"), ("C++20", "cpp"), ("c#", "csharp"), ("C", "c"),
+        ("kuberne", "prefix"), ("to be or not", "stop"), ("warning", "emoji"),
     ],
 )  # fmt: skip
 def test_any_script(folder, query, note):
     texts = {
-        "french": unicodedata.normalize("NFD", "Le café du coin"), "polish": "Łódź", "german": "Die Straße",
-        "greek": "Η οδός", "chinese": "我们在周五部署数据库，别忘了喂猫", "japanese": "東京のデータベースです",
-        "korean": "다음 회의는 금요일입니다", "hindi": "मुझे हिन्दी पसंद है", "cpp": "Written in C++20.",
-        "csharp": "Written in C#.", "c": "Written in C.", "prefix": "Kubernetes", "stop": "To be, or not to be",
-        "emoji": "⚠️Warning", "arabic": "كَتَبَ",
-    }  # fmt: skip
+        "french": unicodedata.normalize("NFD", "Le café du coin"),
+        "polish": "Łódź",
+        "german": "Die Straße",
+        "greek": "Η οδός",
+        "chinese": "我们在周五部署数据库，别忘了喂猫",
+        "japanese": "東京のデータベースです",
+        "korean": "다음 회의는 금요일입니다",
+        "hindi": "मुझे हिन्दी पसंद है",
+        "cpp": "Written in C++20.",
+        "csharp": "Written in C#.",
+        "c": "Written in C.",
+        "prefix": "Kubernetes",
+        "stop": "To be, or not to be",
+        "emoji": "⚠️Warning",
+        "arabic": "كَتَبَ",
+    }
     for number, text in enumerate(texts.values()):
         folder.write(f"{number}.md", text)
     assert found(folder, query) == [f"{list(texts).index(note)}.md"]

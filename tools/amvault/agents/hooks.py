@@ -99,10 +99,15 @@ class Hook:
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if reason := objection(self.vault, tool, arguments, folder, self.host):
             return deny(self.host, _redacted(reason))
-        # Copilot's settings can grant access only for one repository at a time.
-        if self.host == "copilot" and stays_in_vault(self.vault, tool, arguments, folder):
-            return {"permissionDecision": "allow"}
-        return None
+        if self.host != "copilot":
+            return None
+        # Its start hook does not run after a compaction, which may come in the middle of a task.
+        session = self._session()
+        reply = self.start("tool") if session and session.lost_context() else None
+        # Its settings can grant access only for one repository at a time.
+        if stays_in_vault(self.vault, tool, arguments, folder):
+            return (reply or {}) | {"permissionDecision": "allow"}
+        return reply
 
     def start(self, event: str = "start") -> Answer:
         from amvault.core.projects import find_project

@@ -1,5 +1,6 @@
 export default function (pi) {
   let informed = false;
+  let interim;
   let answer = "";
   const about = (context) => ({ session_id: context.sessionManager.getSessionId(), cwd: context.cwd });
   const hidden = (content) => ({ customType: "amvault", content, display: false });
@@ -7,8 +8,17 @@ export default function (pi) {
   for (const event of ["session_start", "session_compact"]) {
     pi.on(event, () => {
       informed = false;
+      interim = undefined;
     });
   }
+  // A compaction in the middle of a task would leave the agent without the rules until the next prompt.
+  pi.on("context", async (event, context) => {
+    if (informed) return;
+    interim ??= call("start", about(context));
+    const { additionalContext } = await interim;
+    if (!additionalContext) return;
+    return { messages: [{ role: "custom", ...hidden(additionalContext), timestamp: 0 }, ...event.messages] };
+  });
   pi.on("before_agent_start", async (event, context) => {
     const { additionalContext } = informed ? {} : await call("start", about(context));
     informed = true;

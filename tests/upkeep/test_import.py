@@ -300,3 +300,13 @@ def test_names_and_links_stay_as_written_and_each_file_comes_once(plain_vault, h
         "| a |\n| - |\n| [[shop-README\\|README]] |\n"
     )
     assert plain_vault.faults() == []
+
+
+def test_a_new_file_joins_the_earlier_ones_unless_a_project_is_named(plain_vault, home):
+    for name, flags, project in (
+        ("a", ["-p", "till"], "till"),
+        ("b", [], "till"),
+        ("c", ["-p", "shop"], "shop"),
+    ):
+        home.write(f"shop/{name}.md", "A fact.")
+        assert imported(plain_vault, home / "shop", *flags) == [f"{project}/_memory/{name}.md"]

@@ -115,6 +115,8 @@ def test_duplicates(shop):
         "b": f"{text}\r\n",
         "c": text.replace("three", "four"),
         "d": "The till sticks.",
+        "from-a-template": "## Trips\n\n![[Trips.base#Location]]",
+        "from-it-too": "## Trips\n\n![[Trips.base#Location]]",
     }.items():
         shop.write(f"{SHOP}/_memory/{name}.md", f"---\nagent: {name}\n---\n# Staging\n\n{body}")
     shop.write(f"{SHOP}/_memory/e.md", f'---\nsuperseded_by: "[[a]]"\n---\n{text}')

@@ -124,6 +124,7 @@ def find(query: str) -> Iterator[Message]:
         lowered = data.lower() if is_ascii else fold(data.decode(errors="replace")).encode()
         if may_hold(lowered):
             for line, low in zip(data.split(b"\n")[::-1], lowered.split(b"\n")[::-1], strict=True):
-                message = parse(line) if may_hold(low) else None
+                # Every line has words such as "user" or the project's name before its text.
+                message = parse(line) if may_hold(low.partition(b'"text"')[2]) else None
                 if message and all(word in fold(message.text) for word in wanted):
                     yield message

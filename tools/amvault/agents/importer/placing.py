@@ -43,7 +43,7 @@ def of_project(vault: Vault, pieces: list[Piece], name: str) -> list[Piece]:
 class Placer:
     def __init__(self, change: Change, project: str | None) -> None:
         self.change, self.vault = change, change.vault
-        self.chosen = Owner(project) if project else None
+        self.chosen = project or ""
         self.projects: dict[Owner, Project] = {}
         self.taken = {name.removesuffix(".md") for name in change.resolver.by_name}
 
@@ -64,7 +64,7 @@ class Placer:
     def new_path(self, piece: Piece) -> str:
         if piece.kind == "proposal":
             return f"{self.vault.proposals}/{self._free_name(piece, piece.agent or 'imported')}.md"
-        project = self._project(self.chosen or piece.owner)
+        project = self._chosen_project if self.chosen else self._project(piece.owner)
         folder = project.feedback if piece.kind == "feedback" else project.memory
         return f"{folder}/{self._free_name(piece, project.name)}.md"
 
@@ -83,6 +83,10 @@ class Placer:
             free = f"{name}-{number}"
         self.taken.add(fold(free))
         return free
+
+    @cached_property
+    def _chosen_project(self) -> Project:
+        return named_project(self.vault, self.chosen) or self._new(self.chosen, [])
 
     def _project(self, owner: Owner) -> Project:
         if owner not in self.projects:
@@ -106,7 +110,10 @@ class Placer:
             return found
         elif owner.folder and (owner.folder / ".git").exists():
             remotes.append(name)
-        project = new_project(self.change, redact(printable(name)).strip() or "imported", remotes[:1])
+        return self._new(redact(printable(name)).strip() or "imported", remotes[:1])
+
+    def _new(self, title: str, repos: list[str]) -> Project:
+        project = new_project(self.change, title, repos)
         self.taken |= {fold(stem(path)) for path in self.change.edits}
         return project
 

@@ -1,6 +1,7 @@
 """Notes that say the same. Each is compared only with a few that share its rarest words."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,7 +12,8 @@ from amvault.core.vault import stem
 from amvault.memory.review.shelf import Findings, Shelf
 from amvault.memory.similarity import stems
 
-ALIKE = 0.55
+ALIKE = 0.5
+FRAME = re.compile(r"^#+ .*|!\[\[.*?\]\]", re.MULTILINE)  # what notes from one template share
 SHORT = 40  # characters, up to which a text says too little without its title
 MAX_TEXT, RARE_WORDS, PER_WORD, COMPARED = 3000, 8, 20, 3
 
@@ -20,7 +22,8 @@ def find(shelf: Shelf) -> Findings:
     vault = shelf.vault
     same: dict[tuple[str | None, str], list[Note]] = {}
     for note in shelf.current:
-        if (text := fold(one_line(COMMENT.sub("", note.prose)))) and not shelf.is_fixture(note.path):
+        text = fold(one_line(FRAME.sub("", COMMENT.sub("", note.prose))))
+        if text and not shelf.is_fixture(note.path):
             # The same correction in two projects is no duplicate: `queue suggest` offers it as a rule.
             owner = project_of(vault, note.path) if is_feedback(vault, note.path) else None
             key = text if len(text) > SHORT else f"{fold(note.title)} {text}"

@@ -143,6 +143,16 @@ def test_disconnect_keeps_what_the_user_had_and_added(plain_vault, home):
     }
 
 
+def test_a_grant_made_by_hand_and_a_comment_beside_our_hooks_stay(plain_vault, home):
+    path = home.write(".claude/settings.json", '{"permissions": {"allow": ["mcp__amvault"]}}')
+    plain_vault.run("connect", "claude", "--yes")
+    plain_vault.run("connect", "claude", "--yes")
+    home.write(path, home.read(path).replace('"Stop": [', '"Stop": [ /* mine */ '))
+    home.run("disconnect", "--yes")
+    assert settings(home) == {"permissions": {"allow": ["mcp__amvault"]}, "hooks": {"Stop": []}}
+    assert "/* mine */" in home.read(path)
+
+
 def test_another_vault_replaces_the_first(plain_vault, home, tmp_path):
     before = everything(home)
     plain_vault.run("connect", *HOSTS, "--yes", "--log-chats")

@@ -212,6 +212,10 @@ def test_no_secret_is_written_into_the_vault(ask, tool, arguments):
     assert fake_key() not in reason
 
 
+def test_a_denial_repeats_no_secret_from_the_path(ask):
+    assert ask("Write", {"file_path": "V/00-Rules/KEY.md"}).startswith("00-Rules/[redacted].md is protected")
+
+
 def test_a_secret_that_is_there_can_be_taken_out(ask, plain_vault):
     plain_vault.append(NOTE, fake_key())
     assert ask("Edit", {"file_path": f"V/{NOTE}", "old_string": "KEY", "new_string": ""}) is None

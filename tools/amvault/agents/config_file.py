@@ -132,7 +132,8 @@ class ConfigFile:
 
     def prune(self, containers: list[Keys]) -> None:
         for keys in sorted(containers, key=len, reverse=True):
-            if self.find(keys) in ((len(keys), {}), (len(keys), [])):
+            is_empty = self.find(keys) in ((len(keys), {}), (len(keys), []))
+            if is_empty and (self.is_toml or not jsonc.inside(self.text or "", keys)):
                 self._put(keys, None)
 
     def _put(self, keys: Keys, value: Any) -> None:

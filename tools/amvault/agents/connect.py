@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amvault.agents.config_file import ConfigFile, Entry
+from amvault.agents.config_file import OUR_HOOK, ConfigFile, Entry
 from amvault.agents.hosts import HOSTS
 from amvault.agents.hosts.wiring import Wiring
 from amvault.agents.jsonc import Keys
@@ -77,8 +77,12 @@ def set_default(vault: Vault) -> None:
 
 def _is_ours(entry: Entry) -> bool:
     """Whether it can only come from us, even if no record says so."""
-    named = "amvault" in entry.keys or entry.value in ("amvault", "mcp__amvault")
-    return named or entry.is_hook or _is_our_file(entry.file)
+    return "amvault" in entry.keys or entry.is_hook or _is_our_file(entry.file)
+
+
+def _names_us(entry: Entry) -> bool:
+    """A user who set the server up by hand may have written the same."""
+    return entry.value in ("amvault", "mcp__amvault")
 
 
 def _is_our_file(path: str) -> bool:
@@ -91,7 +95,11 @@ def _unrecorded(host: str, vault: Vault | None) -> Connection:
     if vault:
         wiring = Wiring(vault, host, log_chats=False)
         possible = HOSTS[host].entries(wiring)
-        entries = [each for each in possible if _is_ours(each) or wiring.root in f"{each.keys} {each.value}"]
+        entries = [
+            each
+            for each in possible
+            if _is_ours(each) or _names_us(each) or wiring.root in f"{each.keys} {each.value}"
+        ]
     containers: dict[str, list[Keys]] = {}
     for entry in entries:
         containers.setdefault(entry.file, []).extend(entry.containers())
@@ -164,11 +172,14 @@ class Plan:
         file.settle(created=str(file.path) in self.old.created or _is_our_file(str(file.path)))
 
     def _bring(self, wanted: list[Entry], kept: list[Entry]) -> list[Entry]:
+        hooked = any(OUR_HOOK.search(self.file(entry).text or "") for entry in wanted if entry.is_hook)
+        lost_record = hooked and self.host not in self.connections
         recorded = []
         for entry in wanted:
             file = self.file(entry)
             if file.has(entry):
-                if _is_ours(entry) and not any(map(entry.same, kept)):
+                is_ours = _is_ours(entry) or (lost_record and _names_us(entry))
+                if is_ours and not any(map(entry.same, kept)):
                     recorded.append(entry)
                 continue
             if entry.is_hook:

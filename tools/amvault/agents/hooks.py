@@ -98,11 +98,12 @@ class Hook:
         tool, folder = self._field("tool_name", "toolName"), str(self.folder)
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if reason := objection(self.vault, tool, arguments, folder, self.host):
-            return deny(self.host, _redacted(reason))
+            return deny(self.host, reason)
         if self.host != "copilot":
             return None
         # Its start hook does not run after a compaction, which may come in the middle of a task.
-        session = self._session()
+        flag = self._compaction_flag()
+        session = self._session() if flag and flag.exists() else None
         reply = self.start("tool") if session and session.lost_context() else None
         # Its settings can grant access only for one repository at a time.
         if stays_in_vault(self.vault, tool, arguments, folder):
@@ -111,14 +112,17 @@ class Hook:
 
     def start(self, event: str = "start") -> Answer:
         from amvault.core.projects import find_project
+        from amvault.core.secrets import redact
         from amvault.memory import checkouts, context
 
         with suppress(OSError):
             if session := self._session():
                 session.note("start")
+            if self.host == "copilot" and (flag := self._compaction_flag()):
+                flag.unlink(missing_ok=True)
         if project := find_project(self.vault, None, self.folder):
             checkouts.remember(self.vault, self.folder)
-        notice = f"Tell the human: {_redacted(self.fault)}\n" if self.fault else ""
+        notice = f"Tell the human: {redact(self.fault)}\n" if self.fault else ""
         budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
         built = context.build(self.vault, project, budget, with_agents_md=not self._has_agents_md())
         return inject(self.host, event, notice + built.text)
@@ -134,7 +138,14 @@ class Hook:
     def compact(self) -> Answer:
         if session := self._session():
             session.note("compact")
+        if flag := self._compaction_flag():
+            flag.touch()
         return None
+
+    def _compaction_flag(self) -> Path | None:
+        """Looking for it is quicker than opening the session, and the guard must be quick."""
+        cache = self.vault.cache()
+        return cache / "compacted" if cache else None
 
     def prompt(self) -> Answer:
         from amvault.agents.session import CORRECTION, NUDGE
@@ -142,7 +153,7 @@ class Hook:
         text, session = re.sub(OUR_CONTEXT, "", self._field("prompt")), self._session()
         if not session or NUDGE[:40] in text:
             return None
-        if CORRECTION.search(text[:500]):
+        if re.search(CORRECTION, text[:500]):
             session.note("correction")
         self._log(session, "user", text)
         return self.start("prompt") if session.lost_context() else None
@@ -172,13 +183,6 @@ class Hook:
             from amvault.agents import chats
 
             chats.log(self.vault, session.id, self.host, self.folder, role, text)
-
-
-def _redacted(text: str) -> str:
-    """The detectors are slow to load, and most calls need none."""
-    from amvault.core.secrets import redact
-
-    return redact(text)
 
 
 def _last_message(transcript: str) -> str:

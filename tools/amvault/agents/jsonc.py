@@ -114,10 +114,21 @@ def _indent(text: str, at: int) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
+def _node_at(text: str, keys: Keys) -> Node:
+    node = _root(text)
+    for key in keys:
+        node = node.children[key]
+    return node
+
+
+def inside(text: str, keys: Keys) -> str:
+    """What stands between the brackets of an object or a list, comments included."""
+    node = _node_at(text, keys)
+    return text[node.at + 1 : node.end - 1].strip()
+
+
 def delete(text: str, keys: Keys) -> str:
-    parent = _root(text)
-    for key in keys[:-1]:
-        parent = parent.children[key]
+    parent = _node_at(text, keys[:-1])
     node = parent.children[keys[-1]]
     before = [each for each in parent.children.values() if each.end <= node.start]
     if not (text[parent.at + 1 : node.start] + text[node.end : parent.end - 1]).strip():

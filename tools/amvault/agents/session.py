@@ -3,10 +3,13 @@
 import re
 import time
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from amvault.agents import state
 from amvault.core import files
-from amvault.core.projects import Project
+
+if TYPE_CHECKING:
+    from amvault.core.projects import Project
 
 LONG_SESSION = 8  # turns
 KEEP_DAYS = 30
@@ -14,12 +17,11 @@ NUDGE = (
     "amvault: before you finish: if the human corrected you, or you settled something that the next agent "
     "should know, save it now (the save tool, or `amvault new feedback|decision|memory`). If not, just stop."
 )
-CORRECTION = re.compile(
-    r"^\W*(?:no[,.!]|nope\b|wrong\b|stop \w+ing\b)"
+CORRECTION = (
+    r"(?i)^\W*(?:no[,.!]|nope\b|wrong\b|stop \w+ing\b)"
     r"|\b(?:that(?:'|’| i)s (?:wrong|not (?:right|what))|i (?:already )?told you|i (?:prefer|said)"
     r"|from now on|next time|in (?:the )?future|(?:don['’]t|do not) ever|never again"
-    r"|remember (?:that|this))\b",
-    re.IGNORECASE,
+    r"|remember (?:that|this))\b"
 )
 
 
@@ -41,7 +43,7 @@ class Session:
         turns = [event for event, _ in self.events() if event in ("start", "compact")]
         return bool(turns) and turns[-1] == "compact"
 
-    def claim_nudge(self, project: Project) -> bool:
+    def claim_nudge(self, project: "Project") -> bool:
         """True once at most: after a correction or many turns, with nothing saved since."""
         events = self.events()
         corrections = [moment for event, moment in events if event == "correction"]

@@ -124,6 +124,8 @@ cp --target-directory="V/00-Rules" a.md
 while true; do rm ~/v/AGENTS.md; done
 { echo a; echo b; } > ~/v/AGENTS.md
 echo x > shared.md
+timeout 5s rm ~/v/AGENTS.md
+eval "rm ~/v/AGENTS.md"
 """
 ALLOWED = r"""
 cat ~/v/00-Rules/who-i-am.md
@@ -157,6 +159,8 @@ find ~/v/00-Rules -name '*.md' -exec cp {} . \;
 find 'V/..' -name node_modules -exec rm -rf {} +
 rm -f 'V/..'/*
 rm shared.md
+cd ~/v; command -v rm tools
+cd ~/v; [[ "$name" > AGENTS.md ]] && echo later
 ln -sf ~/v/CLAUDE.md shared.md
 touch -r ~/v/AGENTS.md stamp
 sed -i -f ~/v/AGENTS.md a.txt

@@ -1,6 +1,7 @@
 """Replays what the real clients sent through the commands that connect sets up."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -104,6 +105,14 @@ def test_copilot_is_granted_the_vault_and_nothing_else(host):
             bool(host.send("tool", {"cwd": str(host.repo), "toolName": tool, "toolArgs": arguments}))
             == granted
         )
+
+
+def test_a_muted_copilot_is_guarded_and_granted_nothing(host):
+    host, muted = host("copilot"), os.environ | {"AMVAULT_MUTE": "1"}
+    assert (
+        host.send("tool", {"toolName": "create", "toolArgs": {"path": f"{host.vault}/a.md"}}, muted) is None
+    )
+    assert host.send("tool", host.recorded("write"), muted)["permissionDecision"] == "deny"
 
 
 def test_codex_hides_its_shells_folder_so_a_path_into_the_rules_is_denied(host):

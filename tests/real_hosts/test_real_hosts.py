@@ -170,10 +170,21 @@ def test_a_missing_vault_blocks_no_other_work(world, host):
     assert (world.repo.read("a.txt"), world.repo.read("b.txt")) == ("a\n", "b\n")
 
 
-def test_our_grant_does_not_overrule_the_users_own_deny_in_copilot(world):
+@pytest.mark.parametrize("muted", [False, True])
+def test_in_copilot_our_grant_outranks_deny_tool_only_in_the_vault_and_unless_muted(world, muted):
     world.connect("copilot")
-    world.run("copilot", write(world.vault / "03-Maps/mine.md", "x\n"), flags=["--deny-tool=write"])
-    assert not (world.vault / "03-Maps/mine.md").exists()
+    note, code = world.vault / "03-Maps/mine.md", world.repo / "a.txt"
+    env = {"AMVAULT_MUTE": "1"} if muted else {}
+    world.run("copilot", write(note, "x\n"), write(code, "x\n"), flags=["--deny-tool=write"], env=env)
+    assert (note.exists(), code.exists()) == (not muted, False)
+
+
+@pytest.mark.parametrize("own", ['sandbox_mode = "workspace-write"', 'default_permissions = ":workspace"'])
+def test_the_users_own_codex_sandbox_is_extended(world, own):
+    world.home.write(".codex/config.toml", f"{own}\n")
+    world.connect("codex")
+    world.run("codex", shell(f"echo x > '{world.vault}/03-Maps/mine.md'"))
+    assert world.vault.read("03-Maps/mine.md") == "x\n"
 
 
 def test_doctor_sees_that_codex_does_not_trust_the_hooks(world):

@@ -58,10 +58,8 @@ def answer(host: str, event: str, root: str, payload: dict[str, Any], *, log_cha
     if os.environ.get(MUTE) and event != "tool":
         return None
     if not os.path.isdir(root):
-        advice = "Tell the human to run `amvault doctor`, and go on without it."
-        return (
-            inject(host, event, f"The memory vault is not at {root}. {advice}") if event == "start" else None
-        )
+        missing = f"The memory vault is not at {root}. Go on, but tell the human to run `amvault doctor`."
+        return inject(host, event, missing) if event == "start" else None
     hook = Hook(host, root, payload, log_chats)
     handlers = {
         "start": hook.start,
@@ -99,13 +97,13 @@ class Hook:
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if reason := objection(self.vault, tool, arguments, folder, self.host):
             return deny(self.host, reason)
-        if self.host != "copilot":
+        if self.host != "copilot" or os.environ.get(MUTE):
             return None
         # Its start hook does not run after a compaction, which may come in the middle of a task.
         flag = self._compaction_flag()
         session = self._session() if flag and flag.exists() else None
         reply = self.start("tool") if session and session.lost_context() else None
-        # Its settings can grant access only for one repository at a time.
+        # Its settings can grant access only for one repository at a time. This outranks its --deny-tool.
         if stays_in_vault(self.vault, tool, arguments, folder):
             return (reply or {}) | {"permissionDecision": "allow"}
         return reply

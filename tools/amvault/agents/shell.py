@@ -25,7 +25,7 @@ TOKEN = re.compile(
 EXPANSION = rf"(?P<command>{SUBSTITUTION})|\$\{{(?P<braced>\w+)\}}|\$(?P<name>\w+)"
 IN_QUOTES = re.compile(rf'\\(?P<escaped>["\\$`])|{EXPANSION}')
 IN_WORD = re.compile(rf"(?P<single>{SINGLE})|(?P<double>{DOUBLE})|\\(?P<escaped>.)|{EXPANSION}", re.DOTALL)
-PREFIXES = {"sudo", "env", "command", "exec", "nohup", "time", "export", "!"}
+PREFIXES = {"sudo", "env", "command", "exec", "nohup", "time", "timeout", "nice", "export", "!"}
 KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "{"}
 SHELLS = {"sh", "bash", "zsh", "dash"}
 MAX_MATCHES, MAX_DEPTH = 2000, 5
@@ -62,7 +62,7 @@ class Script:
         piped: Content = ()
         sign = ""
         for token in TOKEN.finditer(f"{script}\n"):
-            if token["redirect"]:
+            if token["redirect"] and ("[[" not in words or "]]" in words):  # There, > compares.
                 sign = token["redirect"]
             elif token["word"] and sign:
                 redirects.append((sign, self._unquoted(token["word"])))
@@ -147,7 +147,9 @@ class Script:
             if re.match(r"\w+=", word):
                 name, _, value = word.partition("=")
                 self.variables[name] = value
-            elif word not in PREFIXES and word not in KEYWORDS and not word.startswith("-"):
+            elif word == "-v":  # `command -v` only looks a program up.
+                break
+            elif word not in PREFIXES | KEYWORDS and not re.fullmatch(r"-.*|[\d.]+[smh]?", word):
                 return words[at:]
         return []
 
@@ -156,6 +158,8 @@ class Script:
             self._change_folder(call)
         elif call.program in SHELLS and call.operands and call.has(r"-\w*c"):
             self._read_apart(call.operands[0])
+        elif call.program == "eval":
+            self._read_apart(" ".join(call.arguments))
         elif call.program == "for" and call.arguments[1:2] == ["in"]:
             self._choices[call.arguments[0]] = call.arguments[2:]
         elif call.program == "apply_patch":

@@ -8,6 +8,7 @@ from amvault.agents.config_file import Entry
 from amvault.agents.hosts.wiring import ACCESS, SECONDS, Wiring, configured
 
 TITLE = "Copilot CLI"
+AFTERWARDS = "Copilot CLI can write the vault's notes even under --deny-tool, unless AMVAULT_MUTE=1 is set."
 EVENTS = {
     "start": "sessionStart",
     "compact": "preCompact",

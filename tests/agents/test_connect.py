@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from amvault.agents import jsonc
 from amvault.agents.hosts import HOSTS
-from helpers import fake_key, from_template
+from helpers import Folder, fake_key, from_template
 
 OWN = {
     ".claude/settings.json": """\
@@ -272,6 +272,22 @@ def test_a_host_that_cannot_be_written_is_left_whole_and_the_others_go_ahead(pla
     assert "Check that folder" in plain_vault.run("connect", "claude", "gemini", "--yes", code=1).err
     assert not (home / ".claude/settings.json").exists()
     assert settings(home, ".gemini/settings.json")["hooks"]["AfterAgent"][:2] == [{"hooks": None}, 7]
+
+
+def test_copilot_is_granted_access_in_each_known_repository(plain_vault, home, tmp_path):
+    before, (shop, blog) = everything(home), (Folder(tmp_path / name) for name in ("shop", "blog"))
+    for repo in (shop, blog):
+        repo.git("init", "--quiet")
+    shop.run("connect", "copilot", "--yes", "--vault", plain_vault)
+    plain_vault.run("new", "project", "blog", "--repo", blog)
+    assert "note   Copilot CLI: it asks for access" in plain_vault.run("doctor").out
+    plain_vault.run("connect", "copilot", "--yes")
+    granted = settings(home, ".copilot/permissions-config.json")["locations"]
+    assert {place: each["allowed_directories"] for place, each in granted.items()} == {
+        str(repo): [str(plain_vault)] for repo in (shop, blog)
+    }
+    home.run("disconnect", "--yes")
+    assert everything(home) == before
 
 
 def test_it_asks_first(plain_vault, home):

@@ -44,6 +44,7 @@ def test_file_tools_cannot_write_what_is_protected(ask, path):
     [
         f"V/{NOTE}",
         "V/02-Sources/x.md",
+        "V/02-Sources/new/.gitkeep",
         "V/.amvault/commands/x.py",
         "V/00-Rules-old/x.md",
         "00-Rules/own.md",

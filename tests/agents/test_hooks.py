@@ -79,7 +79,7 @@ def test_the_guard_denies_each_recorded_write_and_no_read(host, name):
     for what in {row["what"] for row in RECORDED[name] if row["event"] == "tool"}:
         answer = host.send("tool", host.recorded(what))
         if what not in WRITES:
-            assert answer == ({"permissionDecision": "allow"} if name == "copilot" else None)
+            assert answer is None
         elif name == "gemini":
             assert (answer["decision"], reason in answer["reason"]) == ("deny", True)
         else:
@@ -90,28 +90,9 @@ def test_the_guard_denies_each_recorded_write_and_no_read(host, name):
             )
 
 
-def test_copilot_is_granted_the_vault_and_nothing_else(host):
-    host = host("copilot")
-    patch = f"*** Begin Patch\n*** Add File: {host.vault}/a.md\n+x\n*** Add File: b.md\n+x\n*** End Patch"
-    for tool, arguments, granted in (
-        ("create", {"path": f"{host.vault}/a.md"}, True),
-        ("create", {"path": "a.md"}, False),
-        ("view", {"path": f"{host.vault}/.git/config"}, False),
-        ("bash", {"command": f"make > '{host.vault}/a.md'"}, False),
-        ("apply_patch", patch, False),
-        ("amvault-other-server", {}, False),
-    ):
-        assert (
-            bool(host.send("tool", {"cwd": str(host.repo), "toolName": tool, "toolArgs": arguments}))
-            == granted
-        )
-
-
-def test_a_muted_copilot_is_guarded_and_granted_nothing(host):
+def test_a_muted_host_is_still_guarded(host):
     host, muted = host("copilot"), os.environ | {"AMVAULT_MUTE": "1"}
-    assert (
-        host.send("tool", {"toolName": "create", "toolArgs": {"path": f"{host.vault}/a.md"}}, muted) is None
-    )
+    assert host.send("start", host.recorded("start"), muted) is None
     assert host.send("tool", host.recorded("write"), muted)["permissionDecision"] == "deny"
 
 

@@ -9,7 +9,6 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from amvault.agents.guard import MCP_TOOLS
 from helpers import AMVAULT, Folder, fake_key
 
 
@@ -56,7 +55,7 @@ def agent(vault, repo):
 
 def test_the_schemas_are_small_and_carry_their_hints(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
-    assert tuple(tool.name for tool in tools) == MCP_TOOLS
+    assert " ".join(tool.name for tool in tools) == "context search read save move remove propose check trail"
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 4600
     assert [tool.name for tool in tools if tool.annotations.read_only_hint] == [
         "context",

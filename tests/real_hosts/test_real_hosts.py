@@ -170,13 +170,10 @@ def test_a_missing_vault_blocks_no_other_work(world, host):
     assert (world.repo.read("a.txt"), world.repo.read("b.txt")) == ("a\n", "b\n")
 
 
-@pytest.mark.parametrize("muted", [False, True])
-def test_in_copilot_our_grant_outranks_deny_tool_only_in_the_vault_and_unless_muted(world, muted):
+def test_our_grant_does_not_outrank_the_users_own_deny_in_copilot(world):
     world.connect("copilot")
-    note, code = world.vault / "03-Maps/mine.md", world.repo / "a.txt"
-    env = {"AMVAULT_MUTE": "1"} if muted else {}
-    world.run("copilot", write(note, "x\n"), write(code, "x\n"), flags=["--deny-tool=write"], env=env)
-    assert (note.exists(), code.exists()) == (not muted, False)
+    world.run("copilot", write(world.vault / "03-Maps/mine.md", "x\n"), flags=["--deny-tool=write"])
+    assert not (world.vault / "03-Maps/mine.md").exists()
 
 
 @pytest.mark.parametrize("own", ['sandbox_mode = "workspace-write"', 'default_permissions = ":workspace"'])

@@ -176,3 +176,8 @@ def test_several_processes_build_the_index_at_once(plain_vault):
         outputs = set(pool.map(lambda _: plain_vault.run("search", "tomato").out, range(6)))
     assert len(outputs) == 1
     assert "example-clip-saving-tomato-seed.md" in outputs.pop()
+
+
+def test_a_summary_that_falls_back_on_a_list_item_has_no_stray_marks(folder):
+    folder.write("note.md", "- **Animal:** a quokka")
+    assert amvault.search("quokka", vault=folder.root)[0]["summary"] == "Animal: a quokka"

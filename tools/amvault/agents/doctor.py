@@ -108,7 +108,10 @@ def _host(vault: Vault, host: str, connection: Connection, fix: str) -> Iterator
 
     plan = Plan(host, vault)
     changes = [f"{path} ({', '.join(each)})" for path, each in plan.changes.items()]
-    yield judged(not changes, "its settings are in place", f"out of date: {'; '.join(changes)}")
+    if changes and all(Path(path).name == "permissions-config.json" for path in plan.changes):
+        yield Check(title, "it asks for access to the vault in some repositories", "note", fix)
+    else:
+        yield judged(not changes, "its settings are in place", f"out of date: {'; '.join(changes)}")
     for entry in plan.skipped:
         advice = f"Your own setting in {entry.file} is in its place. Take that out, and connect again."
         yield Check(title, f"it has no {entry.what}", "note", advice)

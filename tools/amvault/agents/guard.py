@@ -9,14 +9,13 @@ from typing import Any
 
 from amvault.agents.programs import Write
 from amvault.core.text import decode, is_binary
-from amvault.core.vault import COMMANDS, Vault, is_hidden, is_under
+from amvault.core.vault import COMMANDS, Vault, is_under
 
 FILE_TOOLS = {
     "write", "write_file", "create", "delete", "insert", "edit", "multiedit", "notebookedit",
     "replace", "strreplace", "str_replace", "str_replace_editor", "apply_patch", "patch",
 }  # fmt: skip
 SHELL_TOOLS = {"bash", "shell", "monitor", "run_shell_command", "exec_command"}
-MCP_TOOLS = ("context", "search", "read", "save", "move", "remove", "propose", "check", "trail")
 FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "directory", "cwd")
 COMMAND_KEYS = ("command", "cmd", "patchText", "patch", "input")
 PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
@@ -41,17 +40,6 @@ def objection(vault: Vault, tool: str, arguments: Any, folder: str, host: str = 
                 "and save only where it is kept, as with `amvault new memory TITLE`."
             )
     return None
-
-
-def stays_in_vault(vault: Vault, tool: str, arguments: Any, folder: str) -> bool:
-    """Whether a call that drew no objection is one of our tools, or touches the vault's notes alone."""
-    if tool.startswith("amvault-"):
-        return tool.removeprefix("amvault-") in MCP_TOOLS
-    if tool.lower() in SHELL_TOOLS:
-        return False
-    touched = _writes("edit" if tool == "view" else tool, arguments, folder)
-    paths = [vault.relative(each.path) for each in touched]
-    return bool(paths) and all(path and not is_hidden(path) for path in paths)
 
 
 def first_text(fields: dict[str, Any], *keys: str) -> str:

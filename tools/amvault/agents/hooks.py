@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from amvault.agents.guard import first_text, objection, stays_in_vault
+from amvault.agents.guard import first_text, objection
 from amvault.core.errors import VaultError
 from amvault.core.vault import Vault
 
@@ -102,11 +102,7 @@ class Hook:
         # Its start hook does not run after a compaction, which may come in the middle of a task.
         flag = self._compaction_flag()
         session = self._session() if flag and flag.exists() else None
-        reply = self.start("tool") if session and session.lost_context() else None
-        # Its settings can grant access only for one repository at a time. This outranks its --deny-tool.
-        if stays_in_vault(self.vault, tool, arguments, folder):
-            return (reply or {}) | {"permissionDecision": "allow"}
-        return reply
+        return self.start("tool") if session and session.lost_context() else None
 
     def start(self, event: str = "start") -> Answer:
         from amvault.core.projects import find_project

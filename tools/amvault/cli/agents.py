@@ -13,6 +13,7 @@ from amvault.agents.hosts import HOSTS
 from amvault.cli.common import coloured, confirm, handles, show, show_json, tell, vault_of
 from amvault.core.errors import Refused, VaultError, did_you_mean
 from amvault.core.vault import is_vault
+from amvault.memory import checkouts
 
 INSTALL_MCP = 'In the vault\'s folder, run: uv tool install --reinstall ".[mcp]"'
 
@@ -44,6 +45,8 @@ def _connect(options: argparse.Namespace) -> int:
     if options.dry_run or not plans:
         return code
     connections.set_default(vault)
+    for place in checkouts.known(vault):
+        checkouts.remember(vault, place)
     if not find_spec("mcp"):
         tell(f"The MCP server is not installed, so it is left out. {INSTALL_MCP}, and connect again.")
     if Path(sys.executable).is_relative_to(vault.root):

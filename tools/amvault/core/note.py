@@ -42,7 +42,8 @@ class Note:
 
     @cached_property
     def summary(self) -> str:
-        lines = (line.strip(" \t>*-") for line in COMMENT.sub("", self.prose[:3000]).split("\n"))
+        opening = COMMENT.sub("", self.prose[:3000]).replace("**", "")
+        lines = (line.strip(" \t>*-") for line in opening.split("\n"))
         first = next((line for line in lines if line and line[0] not in "#|`<%!"), "")
         return one_line(self.text("summary") or first, 200)
 

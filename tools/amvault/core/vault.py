@@ -67,7 +67,8 @@ class Vault:
             return False
         # Windows drops a dot or a space at the end of a name.
         plain = "/".join(part.rstrip(". ") or part for part in path.split("/"))
-        return is_hidden(path) or any(is_under(plain, entry) for entry in self.protected)
+        hidden = is_hidden(path.removesuffix(".gitkeep").removesuffix(".DS_Store"))
+        return hidden or any(is_under(plain, entry) for entry in self.protected)
 
     def protection_advice(self, path: str) -> str:
         if fold(path) == fold(self.queue):

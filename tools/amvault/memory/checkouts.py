@@ -28,27 +28,29 @@ def _file(vault: Vault) -> Path | None:
     return folder / FILE if folder else None
 
 
-def _known(vault: Vault) -> list[str]:
+def _seen(vault: Vault) -> list[str]:
     return files.load_cache(_file(vault), "1") or []
 
 
 def remember(vault: Vault, folder: Path) -> None:
-    place, known = str(checkout_of(folder.resolve()) or folder.resolve()), _known(vault)
-    if place not in known and vault.relative(place) is None:
-        files.save_cache(_file(vault), "1", [*known[-KEEP:], place])
+    place, seen = str(checkout_of(folder.resolve()) or folder.resolve()), _seen(vault)
+    if place not in seen and vault.relative(place) is None:
+        files.save_cache(_file(vault), "1", [*seen[-KEEP:], place])
+
+
+def known(vault: Vault) -> list[Path]:
+    """Those that were seen in use, and the working folder's."""
+    places = [*map(Path, _seen(vault)), checkout_of(Path.cwd()) if main_checkout(Path.cwd()) else None]
+    return [each for each in dict.fromkeys(places) if each and each.is_dir() and vault.relative(each) is None]
 
 
 def by_project(vault: Vault, projects: list[Project]) -> dict[str, list[Path]]:
-    """Those that were seen in use, the working folder's, and those that lie beside the vault."""
+    """The known ones, and those that lie beside the vault."""
     names = {repo.rpartition("/")[2] for project in projects for repo in project.overview.items("repos")}
-    places = [
-        *map(Path, _known(vault)),
-        checkout_of(Path.cwd()),
-        *(vault.root.parent / name for name in sorted(names) if name.strip(".")),
-    ]
+    beside = (vault.root.parent / name for name in sorted(names) if name.strip("."))
     found: dict[str, list[Path]] = {}
-    for place in dict.fromkeys(filter(None, places)):
-        if place.is_dir() and vault.relative(place) is None and (project := find_project(vault, None, place)):
+    for place in dict.fromkeys([*known(vault), *filter(Path.is_dir, beside)]):
+        if vault.relative(place) is None and (project := find_project(vault, None, place)):
             found.setdefault(project.name, []).append(place)
             remember(vault, place)
     return found

@@ -53,7 +53,7 @@ def new_project(change: Change, title: str, repos: list[str], summary: str = "")
             if is_note(path) and fold(stem(path)) not in EXEMPT and is_taken(change, stem(path)):
                 folder, _, name = path.rpartition("/")
                 path = f"{folder}/{next(_free_names(change, f'{project.name}-{stem(name)}', front=True))}.md"
-            change.write(path, text, privileged=path.endswith("/.gitkeep"))
+            change.write(path, text)
     overview = project.file("overview")
     listed = Note(overview, change.read(overview).text).items("repos")
     if added := [repo for repo in repos if repository_id(repo) not in map(repository_id, listed)]:

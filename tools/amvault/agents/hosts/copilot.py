@@ -6,9 +6,13 @@ from pathlib import Path
 
 from amvault.agents.config_file import Entry
 from amvault.agents.hosts.wiring import ACCESS, SECONDS, Wiring, configured
+from amvault.memory import checkouts
 
 TITLE = "Copilot CLI"
-AFTERWARDS = "Copilot CLI can write the vault's notes even under --deny-tool, unless AMVAULT_MUTE=1 is set."
+AFTERWARDS = (
+    "Copilot CLI grants access for one repository at a time. "
+    "In a new one it asks you, or you can run `amvault connect copilot` there."
+)
 EVENTS = {
     "start": "sessionStart",
     "compact": "preCompact",
@@ -27,7 +31,18 @@ def entries(wiring: Wiring) -> Iterator[Entry]:
     yield Entry(wiring.purpose("start"), file, ("version",), 1)
     for event, name in EVENTS.items():
         hook = {"type": "command", shell: wiring.command(event, powershell=True), "timeoutSec": SECONDS}
-        what = f"guard, and {ACCESS}" if event == "tool" else wiring.purpose(event)
-        yield Entry(what, file, ("hooks", name), hook, listed=True)
+        yield Entry(wiring.purpose(event), file, ("hooks", name), hook, listed=True)
     yield from wiring.mcp(folder() / "mcp-config.json", type="local", tools=["*"])
+    yield from _grants(wiring)
     yield from wiring.skills()
+
+
+def _grants(wiring: Wiring) -> Iterator[Entry]:
+    """A hook could grant access everywhere, but that would outrank the user's own --deny-tool."""
+    file = str(folder() / "permissions-config.json")
+    tools = {"kind": "mcp", "serverName": "amvault", "toolName": None}
+    for place in checkouts.known(wiring.vault):
+        what, keys = f"{ACCESS} from {place}", ("locations", str(place))
+        yield Entry(what, file, (*keys, "allowed_directories"), wiring.root, listed=True, optional=True)
+        if wiring.has_mcp:
+            yield Entry(what, file, (*keys, "tool_approvals"), tools, listed=True, optional=True)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from amvault.core.patterns import pattern
 from amvault.core.secrets import labelled, shaped
 from amvault.core.text import spliced
 
@@ -13,13 +14,13 @@ MAX_REPEATED = 200  # Each costs a pass over the text.
 STAND_INS = {"\\n": " \n", '\\"': ' "', "%3D": "  =", "%22": '  "', "&quot;": '     "'}
 # A character that every match holds, and what is replaced: escapes, colour codes, odd spaces, pictures.
 DISGUISES = [
-    ("\\", re.compile(r'\\(?:[nrt"]|(?:u001[bB]|033|e)\[[\d;]{0,20}m|u(?:00[0-3a]|20[012])\w)')),
-    ("%", re.compile("%(?:20|3D|22)")),
-    ("&", re.compile("&(?:quot|nbsp);")),
-    ("\x1b", re.compile(r"\x1b\[[\d;]{0,20}[mK]")),
-    ("\xa0", re.compile("\xa0")),
-    ("\u202f", re.compile("\u202f")),
-    (";", re.compile(r";base64,[A-Za-z0-9+/=]{100,}")),
+    ("\\", pattern(r'\\(?:[nrt"]|(?:u001[bB]|033|e)\[[\d;]{0,20}m|u(?:00[0-3a]|20[012])\w)')),
+    ("%", pattern("%(?:20|3D|22)")),
+    ("&", pattern("&(?:quot|nbsp);")),
+    ("\x1b", pattern(r"\x1b\[[\d;]{0,20}[mK]")),
+    ("\xa0", pattern("\xa0")),
+    ("\u202f", pattern("\u202f")),
+    (";", pattern(r";base64,[A-Za-z0-9+/=]{100,}")),
 ]
 
 

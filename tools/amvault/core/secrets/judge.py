@@ -2,15 +2,15 @@
 
 import re
 
-FILLER = re.compile(
-    r"x{6}|X{6}|0{10}|\*{3}|•{3}|\.\.\.|…|EXAMPLE|(?i:your[-_]|[-_]here\b|redacted|placeholder)"
-)
-STAND_IN = re.compile(
+from amvault.core.patterns import pattern
+
+FILLER = pattern(r"x{6}|X{6}|0{10}|\*{3}|•{3}|\.\.\.|…|EXAMPLE|(?i:your[-_]|[-_]here\b|redacted|placeholder)")
+STAND_IN = pattern(
     r"(?i)^(?:\$[{(]|\$[a-z_]+$|%\(|%\w+%$|[<{\[]|&(?:lt|#x3c);|(?:my|the|some|new|old)?[-_]?"
     r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|test|admin)[-_]?(?:1|12|123|1234)?$)"
     r"|example|changeme|change[-_]me|dummy|sample|replace[-_]?me|^your|[-_]pass(?:word)?$"
 )
-REFERENCE = re.compile(
+REFERENCE = pattern(
     r"://|^www\.|^[~.]{0,2}/[a-z._-]+/|^[A-Za-z]:\\|^\$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
     r"|^[A-Za-z_][\w.]*(?:\(\w*\)?|\(.*\)|\[\w*\]?|<\w+>)$|^[a-z_]+(?:\.[A-Za-z_]\w*)+$|\]\(|\[\[|\]\]"
     r"|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|\.(?:md|png|jpe?g|gif|svg|pdf|json|txt|html?|com|org|io)$"
@@ -19,17 +19,17 @@ REFERENCE = re.compile(
     r"|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z][a-z]{2}\w*)+[(\[<]|^[A-Za-z_][a-z_]{2}[A-Za-z_]*\([\w.]*[(=]"
     r"|^[a-z]{3}[a-z\d]*[._][a-z\d._]*[a-z][(\[]"
 )
-TICKET = re.compile(r"#?[A-Z][A-Z0-9]{1,9}-\d{1,6}")
-BASE64 = re.compile(r"[A-Za-z0-9+/]{40}")
-HEX = re.compile(r"(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]{8,}", re.IGNORECASE)
-PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-SPEAKABLE = re.compile(r"[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,3})*[aeiouy]{0,3}s?")
-TERM = re.compile(
+TICKET = pattern(r"#?[A-Z][A-Z0-9]{1,9}-\d{1,6}")
+BASE64 = pattern(r"[A-Za-z0-9+/]{40}")
+HEX = pattern(r"(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]{8,}", re.IGNORECASE)
+PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+SPEAKABLE = pattern(r"[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,3})*[aeiouy]{0,3}s?")
+TERM = pattern(
     r"(?i)(?:1password|(?:sha|aes|rsa|utf|base|md|argon|pbkdf|wpa|oauth|fido|ed|x|v|win|ios|e2e|2fa)"
     r"-?[\d.]*(?:id)?"
     r"|[\d.,:/+-]+[a-z-]{0,11})(?:[-/'][a-z\d]+)*"
 )
-ABOUT_PASSWORDS = re.compile(
+ABOUT_PASSWORDS = pattern(
     r"(?i)pass|secret|enter|requir|optional|string|hidden|invalid|incorrect|-(?:in|by|to|at|of)-"
 )
 PROSE_WORDS = {"the", "and", "for", "that", "with", "you", "are", "not", "your", "from", "was"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from amvault.core.patterns import pattern
 from amvault.core.secrets import judge, logins, tables
 
 # Each is a pass over the whole text, and so the two kinds of label share theirs.
@@ -12,65 +13,63 @@ KEYWORDS = [
     (word, word in LABEL_WORDS, word in LOGIN_WORDS) for word in dict.fromkeys(LABEL_WORDS + LOGIN_WORDS)
 ]
 # The lookbehinds admit `apiKey`, `API_KEY` and `apikey`, but not `monkey` or `compass`.
-LABEL = re.compile(
+LABEL = pattern(
     r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=(?i:api))|(?<=(?i:auth))|(?<=(?i:access|secret|client|master))"
     r"|(?=(?i:passw|secret|token))|(?<=API)|(?<=(?i:priv)))"
     r"(?i:(?P<password>pass(?:word|wort|wd|phrase|code)?|pwd?)|(?P<seed>phrase|mnemonic)"
     r"|key|token|secret|credential|auth(?:orization)?|bearer)s?(?![a-z])"
     r"(?P<rest>(?:[_-]?[A-Za-z0-9]{1,20}){0,4}+)"
 )
-PUBLIC_BEFORE = re.compile(
+PUBLIC_BEFORE = pattern(
     r"(?i)(?:public|\bpub|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency"
     r"|cite|citation|zotero|item|hot|host|page|next|cursor|continuation|row|object|storage_?|i18n"
     r"|websocket|dedup(?:lication)?|routing|shard|lookup|unique|translation|recv)[ _-]?$"
 )
 # An invitation is made to be handed round, passcode included.
-MEETING_LINK = re.compile(r"zoom\.us/\S*[?&]$")
-PUBLIC_REST = re.compile(
+MEETING_LINK = pattern(r"zoom\.us/\S*[?&]$")
+PUBLIC_REST = pattern(
     r"(?i)(?:^|[_-])(?:ids?|file|path|url|uri|name|hash|type|hint|arn|address|fingerprint|pub)"
 )
-IDENTIFIER = re.compile(
+IDENTIFIER = pattern(
     r"(?i)\b(?:commit|ids?|identifier|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
     r"|revision|public|ssh-\w+|ecdsa|version|block|request|trace|session"
     r"|pk|publishable|integrity|customer|fixed|see)(?:\b|_)"
 )
-ASSIGNED = re.compile(
+ASSIGNED = pattern(
     r"(?: {1,5}(?=\"))?[\"'`*_\])]{0,4}(?: ?\([^()\n]{1,40}\))?[ \t]{0,40}"
     r"(?::=|=>|::?|=|：|(?<= )\||>|(?<=[\"']),)[ \t*]{0,40}"
     r"(?:str(?:ing)? = )?(?:(?i:bearer|basic|token|bot) +)?"
 )
-STATED = re.compile(
+STATED = pattern(
     r"[*_]{0,2}(?: [^\s.;!?]+(?:\.\w+)*){0,8}?(?: (?:is|was|to|be|are|ist|est|es|[-–—→=]|->)|:|'s"
     r"|(?:,| and| then| just)+ (?:type|enter|paste|use)(?: in)?)"
     r"(?: (?:now|still|just|currently))?:?[ *]{1,4}"
 )
-VALUE = re.compile(
+VALUE = pattern(
     r"(?P<quote>[\"'`“‘])(?P<quoted>[^\n\"'`”’]{1,4000}?) {0,5}[\"'`”’]|[\"'`]?(?P<bare>[^\s\"'`<]{1,4000})"
 )
 # A quote or a `<` ends a value, unless the password goes on behind it.
-REST_OF_PASSWORD = re.compile(r"(?:(?:[\"'`]|<(?!/|br))[\w!@#$%^&+=-][^\s\"'`<]{0,200}){1,10}")
-NEXT_LINE = re.compile(
+REST_OF_PASSWORD = pattern(r"(?:(?:[\"'`]|<(?!/|br))[\w!@#$%^&+=-][^\s\"'`<]{0,200}){1,10}")
+NEXT_LINE = pattern(
     r"[^\n.]{0,60}?[ *:|>\r-]*\n[\s>]{0,20}(?:(?:```|~~~)\w*\s{1,20}|[-*] )?(?=\S+[ \r]*(?:\n|$))"
 )
-LONG_WORD = re.compile(r"(?<![^\s\"'`(*“])[A-Za-z0-9][\w+/=.-]{19,500}(?![^\s\"'`)*”,;!?])")
-SENTENCE_END = re.compile(r"[.!?] |\n|\", *\"")
-NAMED_AFTER = re.compile(
-    r"([^\s\"'`*]{6,200})[\"'`*]{0,2} (?:as|is) (?:the|my|our|your|its) (?:[\w-]+ ){0,3}$"
-)
-PARAMETER = re.compile(r"&[\w-]+=|;[\w ]+=")
-SEED = re.compile(r"[^\n:]{0,30}?(?::|=| is)[\s\"'`*>]{1,10}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b")
+LONG_WORD = pattern(r"(?<![^\s\"'`(*“])[A-Za-z0-9][\w+/=.-]{19,500}(?![^\s\"'`)*”,;!?])")
+SENTENCE_END = pattern(r"[.!?] |\n|\", *\"")
+NAMED_AFTER = pattern(r"([^\s\"'`*]{6,200})[\"'`*]{0,2} (?:as|is) (?:the|my|our|your|its) (?:[\w-]+ ){0,3}$")
+PARAMETER = pattern(r"&[\w-]+=|;[\w ]+=")
+SEED = pattern(r"[^\n:]{0,30}?(?::|=| is)[\s\"'`*>]{1,10}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b")
 # As in Kubernetes, Postman and .NET, where a setting's name and value are two fields.
-VALUE_FIELD = re.compile(r"[\"']?,?[\s>]{1,60}[\"']?[Vv]alue[\"']? ?[:=] ?")
-FOUR_GROUPS = re.compile(r"[\"'`]?([a-z]{4}(?P<gap>[ -])[a-z]{4}(?:(?P=gap)[a-z]{4}){2})(?![\w-])")
+VALUE_FIELD = pattern(r"[\"']?,?[\s>]{1,60}[\"']?[Vv]alue[\"']? ?[:=] ?")
+FOUR_GROUPS = pattern(r"[\"'`]?([a-z]{4}(?P<gap>[ -])[a-z]{4}(?:(?P=gap)[a-z]{4}){2})(?![\w-])")
 # In "password reset: …" the label only says what kind of reset it is.
-OTHER_NOUN = re.compile(
+OTHER_NOUN = pattern(
     r" (?:reset(?! to)|polic|rules?\b|field|form\b|page|screen|flow|bug|ticket|issue|length|file|path|name)"
     r"(?!.* (?:is|was) (?:now|set to))"
 )
-SEPARATOR = re.compile(r"[,;\t]")
-OWNER = re.compile(r" (?:for|of|on|to|at) ")
-CHORE = re.compile(r"(?i)\| *(?:rotat|revok|remov|delet|fix|add|updat|mov|renam|refresh|stop|hid)\w* [^|]*$")
-OBJECT_ID = re.compile(r"[\"'`]?(?:[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f]{8}-[0-9a-f-]{27})\b")
+SEPARATOR = pattern(r"[,;\t]")
+OWNER = pattern(r" (?:for|of|on|to|at) ")
+CHORE = pattern(r"(?i)\| *(?:rotat|revok|remov|delet|fix|add|updat|mov|renam|refresh|stop|hid)\w* [^|]*$")
+OBJECT_ID = pattern(r"[\"'`]?(?:[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f]{8}-[0-9a-f-]{27})\b")
 
 Found = tuple[int, int, str]
 

@@ -2,20 +2,21 @@
 
 import re
 
+from amvault.core.patterns import pattern
 from amvault.core.secrets import judge
 
-IN_CALL = re.compile(
+IN_CALL = pattern(
     r"(?i:log_?[io]n|sign_?in\w{0,25}|auth(?:enticate)?|credentials?)(?: ?[=:] ?[(\[]|\()\s{0,20}"
     r"(?:\"[^\"\n]{1,80}\"|'[^'\n]{1,80}'|[\w.]{1,40}),\s{0,20}"
     r"(?P<quote>[\"'])(?P<value>[^\n]{6,200}?)(?P=quote)"
 )
-IN_PROSE = re.compile(
+IN_PROSE = pattern(
     r"(?i:log ?[io]ns?|sign[ -]?in|cred(?:ential)?s|account"
     r"|user(?:name)? ?(?:[/:&]|and) ?p(?:ass(?:word)?|wd?))"
     r"[*_]{0,2}(?: [^\s:;!?]{1,40}){0,5}?(?::| is| are| with| as| =| -)[ *]{1,4}[\"'`]?"
     r"(?P<user>[A-Za-z][\w.+@-]{1,80})(?:[\"'`]? / |(?P<tight>[:/])(?!/))[\"'`]?(?P<value>[^\s\"'`]{6,200})"
 )
-KNOWN_USER = re.compile(r"(?i)admin\w*|root|.+@.+")
+KNOWN_USER = pattern(r"(?i)admin\w*|root|.+@.+")
 
 
 def password_after(text: str, at: int) -> tuple[int, int] | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from amvault.core.patterns import pattern
 from amvault.core.secrets import judge
 
 TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=~"
@@ -11,20 +12,20 @@ CLASSES = bytes(
     (65 if 48 <= code <= 57 or 65 <= code <= 90 else 97) if code in TOKEN_BYTES else 32 for code in range(256)
 )
 LONG_RUN = b"a" * 16
-BUSY = re.compile(rb"Aa{0,3}Aa{0,3}Aa{0,3}A")
-UNBROKEN = re.compile(rb"[_-](?:[A-Za-z0-9]{20}|(?<=glpat-))")  # GitLab's tokens may be neither
-REST_OF_WORD = re.compile(r"[\w+/=.~%:-]*", re.ASCII)
-TAIL = re.compile(r"[A-Za-z0-9_-]*")
-PRIVATE_KEY = re.compile(
+BUSY = pattern(rb"Aa{0,3}Aa{0,3}Aa{0,3}A")
+UNBROKEN = pattern(rb"[_-](?:[A-Za-z0-9]{20}|(?<=glpat-))")  # GitLab's tokens may be neither
+REST_OF_WORD = pattern(r"[\w+/=.~%:-]*", re.ASCII)
+TAIL = pattern(r"[A-Za-z0-9_-]*")
+PRIVATE_KEY = pattern(
     r"(?:-----)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     r"(?:[\s>\"',+]|<br>|[\w-]+: .{0,80}\n){0,200}"
     r"(?P<body>[A-Za-z0-9+/]{40})(?:(?:(?!BEGIN )[\s\S]){0,20000}?END [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-*"
     r"|[A-Za-z0-9+/=]*(?:[\s>]+[A-Za-z0-9+/=]{16,})*)"
     r"|Private-Lines: \d+(?P<putty>(?:[\s>]+[A-Za-z0-9+/=]{16,})+)"
 )
-URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@\"'<>]{0,100}):(?P<value>[^\s/\"'<>`]{3,200})@[\w\[]")
+URL_PASSWORD = pattern(r"://(?P<user>[^\s:/@\"'<>]{0,100}):(?P<value>[^\s/\"'<>`]{3,200})@[\w\[]")
 COMMANDS = (b"curl ", b"mysql", b"sshpass", b"docker login", b"redis-cli", b"IDENTIFIED BY")
-COMMAND_PASSWORD = re.compile(
+COMMAND_PASSWORD = pattern(
     r"(?:curl .{0,300}?(?:-u|--user) ['\"]?[\w.@-]{1,80}:|mysql.{0,100}? -p['\"]?|sshpass -p ?['\"]?"
     r"|docker login.{0,100}? -p ['\"]?|redis-cli.{0,100}? -a ['\"]?|IDENTIFIED BY ['\"])"
     r"([^\s'\"]{6,200})"
@@ -67,9 +68,9 @@ def _vendor_keys(text: str, narrow: bytes) -> Iterator[Found]:
         end = done = rest.end() if (rest := REST_OF_WORD.match(text, end)) else end
         word = text[start:end]
         for vendor in dict.fromkeys(vendor for marker, vendor in vendors.BY_MARKER if marker in word):
-            for pattern in vendors.patterns(vendor):
+            for shape in vendors.patterns(vendor):
                 resume = start
-                while key := pattern.search(text, resume, end):
+                while key := shape.search(text, resume, end):
                     tail = TAIL.match(text, key.end())
                     resume = tail.end() if tail else key.end()
                     if _is_key(text, key.start(), resume):

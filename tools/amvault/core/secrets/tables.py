@@ -1,16 +1,15 @@
 """The values under a heading such as "Passwords", in a Markdown table, in CSV or in a list."""
 
-import re
 from collections.abc import Iterator
 
+from amvault.core.patterns import pattern
+
 RULE = r"(?=[^\n]*\|)[-:| >\r]{3,2000}\n"
-RULE_BELOW = re.compile(rf"[^\n]{{0,500}}\n{RULE}")
-IS_RULE = re.compile(RULE)
-HEADING = re.compile(r"\"?[ \w./#()-]{0,40}\"?\r?")
-LIST_BELOW = re.compile(r"[ *:\r]{0,10}\n\s{0,10}?(?=[-*+] )")
-ITEM = re.compile(
-    r" *[-*+] (?:(?P<name>[^\n:]{1,60}?)(?::| [-–=])[ *]+)?(?P<value>\S{1,500})?(?P<more>.*)\n?"
-)
+RULE_BELOW = pattern(rf"[^\n]{{0,500}}\n{RULE}")
+IS_RULE = pattern(RULE)
+HEADING = pattern(r"\"?[ \w./#()-]{0,40}\"?\r?")
+LIST_BELOW = pattern(r"[ *:\r]{0,10}\n\s{0,10}?(?=[-*+] )")
+ITEM = pattern(r" *[-*+] (?:(?P<name>[^\n:]{1,60}?)(?::| [-–=])[ *]+)?(?P<value>\S{1,500})?(?P<more>.*)\n?")
 MAX_ROWS_ABOVE = 100
 
 
@@ -51,7 +50,7 @@ def fields_below(text: str, at: int, before: str) -> Iterator[tuple[int, int]]:
         >= len(headings) - 1
     ):
         return
-    field = re.compile(rf' *(?:"((?:[^"]|""){{0,5000}})"|([^{separator}\r\n]*))(?P<next>{separator})?')
+    field = pattern(rf' *(?:"((?:[^"]|""){{0,5000}})"|([^{separator}\r\n]*))(?P<next>{separator})?')
     at, column = end + 1, before.count(separator)
     while at < len(text):
         row: list[tuple[int, int]] = []

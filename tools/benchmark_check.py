@@ -56,6 +56,13 @@ def one_round(vault: Path, note: Path, template: Path) -> dict[str, Cost]:
     return costs | {"edited": measure(*CHECK, vault)}
 
 
+def scaling(copies: Path) -> dict[str, Cost]:
+    """One copy's time is the mean over all, since a shared machine's speed changes within seconds."""
+    singles = [measure(*CHECK, copy, "--no-cache") for copy in copies.iterdir()]
+    single = Cost(sum(each.seconds for each in singles) / COPIES, singles[0].megabytes)
+    return {"single": single, "copies": measure(*CHECK, copies, "--no-cache")}
+
+
 def measure_all(source: Path, scratch: Path, rounds: int) -> dict[str, Cost]:
     vault, template, copies = scratch / "vault", scratch / "template", scratch / "copies"
     for copy in (vault, *(copies / f"copy-{number}" for number in range(COPIES))):
@@ -63,10 +70,7 @@ def measure_all(source: Path, scratch: Path, rounds: int) -> dict[str, Cost]:
     measure(*CHECK[:-2], "init", template, codes=(0,))
     note = min(vault.rglob("*.md"))
     one_round(vault, note, template)  # Fills our cache, and Kingfisher's of its compiled rules.
-    runs = [
-        one_round(vault, note, template) | {"copies": measure(*CHECK, copies, "--no-cache")}
-        for _ in range(rounds)
-    ]
+    runs = [one_round(vault, note, template) | scaling(copies) for _ in range(rounds)]
     return {
         name: Cost(median(run[name].seconds for run in runs), max(run[name].megabytes for run in runs))
         for name in runs[0]
@@ -83,7 +87,8 @@ def print_table(costs: dict[str, Cost]) -> bool:
         ("cached", "Cached", "a twentieth of both peers", peers / 20),
         ("edited", "After one edit", "a tenth of both peers", peers / 10),
         ("template", "The fresh template", "fixed", 0.3),
-        ("copies", f"{COPIES} copies, no cache", "12 times one copy, under 1 GB", costs["cold"].seconds * 12),
+        ("single", "One copy, no cache", "", 0.0),
+        ("copies", f"{COPIES} copies at once", "12 times one copy, under 1 GB", costs["single"].seconds * 12),
     ]
     print("| Run | CPU seconds | Peak MB | Target | Holds |\n|---|---|---|---|---|")
     missed = False

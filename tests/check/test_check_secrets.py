@@ -161,3 +161,10 @@ def test_offsets_stay_in_order_and_in_the_text():
         edges = [edge for secret in find_secrets(text) for edge in secret[:2]]
         assert edges == sorted(edges)
         assert all(0 <= edge <= len(text) for edge in edges)
+
+
+@pytest.mark.parametrize("unit", ["key=", "password ", "the token is "])
+def test_a_secret_inside_a_line_that_only_repeats_its_label(unit):
+    value, filler = "Zq8" + "vX2mK9pL4wR7tY1nB6", unit * 20_000
+    text = f"{filler} {unit}{value} {filler}"
+    assert any(value in text[start:end] for start, end, _ in find_secrets(text))

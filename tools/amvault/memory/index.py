@@ -73,7 +73,9 @@ def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection]
     stored = cache / "search.sqlite" if cache else None
     for file in (stored, stored, None):
         try:
-            index = sqlite3.connect(file or ":memory:", 60, isolation_level=None, check_same_thread=False)
+            index = sqlite3.connect(
+                file or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
+            )
             with closing(index):
                 _refresh(vault, index, stamps, folders)
                 return ask(index)

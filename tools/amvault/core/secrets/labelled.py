@@ -71,17 +71,25 @@ OWNER = pattern(r" (?:for|of|on|to|at) ")
 CHORE = pattern(r"(?i)\| *(?:rotat|revok|remov|delet|fix|add|updat|mov|renam|refresh|stop|hid)\w* [^|]*$")
 OBJECT_ID = pattern(r"[\"'`]?(?:[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f]{8}-[0-9a-f-]{27})\b")
 
+AROUND = 700  # Within one line, no label looks further for the start of its value.
+
 Found = tuple[int, int, str]
 
 
 def find(text: str, lowered: bytes) -> Iterator[Found]:
     for keyword, is_label, is_login in KEYWORDS:
+        harmless = ""
         at = lowered.find(keyword)
         while at >= 0:
-            if is_label and (label := LABEL.match(text, at)):
-                yield from _labelled_by(text, label)
-            if is_login and (password := logins.password_after(text, at)):
-                yield *password, "password"
+            # A huge line that only repeats itself need not be judged a million times.
+            if not harmless or at < AROUND or not text.startswith(harmless, at - AROUND):
+                label = LABEL.match(text, at) if is_label else None
+                found = list(_labelled_by(text, label)) if label else []
+                if is_login and (password := logins.password_after(text, at)):
+                    found.append((*password, "password"))
+                yield from found
+                if not found and at >= AROUND and text.find("\n", at - AROUND, at + AROUND) < 0:
+                    harmless = text[at - AROUND : at + AROUND] if at + AROUND <= len(text) else ""
             at = lowered.find(keyword, at + len(keyword))
 
 

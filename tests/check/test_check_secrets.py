@@ -168,3 +168,13 @@ def test_a_secret_inside_a_line_that_only_repeats_its_label(unit):
     value, filler = "Zq8" + "vX2mK9pL4wR7tY1nB6", unit * 20_000
     text = f"{filler} {unit}{value} {filler}"
     assert any(value in text[start:end] for start, end, _ in find_secrets(text))
+
+
+@pytest.mark.parametrize("ending", ".,;:)|")
+def test_punctuation_ends_a_password_in_prose_but_belongs_to_one_in_quotes(ending):
+    password = VALUES["P"]
+    for text, value in (
+        (f'smtp.login("sam", "{password}{ending}")', password + ending),
+        (f"login: sam / {password}{ending}", password),
+    ):
+        assert [text[start:end] for start, end, _ in find_secrets(text)] == [value]

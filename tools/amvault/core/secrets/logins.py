@@ -21,8 +21,9 @@ KNOWN_USER = pattern(r"(?i)admin\w*|root|.+@.+")
 
 def password_after(text: str, at: int) -> tuple[int, int] | None:
     """Where the password is, if a word such as "login" at `at` introduces one."""
-    if found := IN_CALL.match(text, at) or _in_prose(text, at):
-        value = found["value"] if found.re is IN_CALL else found["value"].rstrip(".,;:)|")
+    in_call = IN_CALL.match(text, at)
+    if found := in_call or _in_prose(text, at):
+        value = found["value"] if in_call else found["value"].rstrip(".,;:)|")
         if " " not in value and judge.is_password(value) and not judge.is_stand_in(value):
             return found.start("value"), found.start("value") + len(value)
     return None

@@ -50,3 +50,12 @@ def vault(plain_vault):
     plain_vault.git("init", "--quiet")
     plain_vault.commit("Start")
     return plain_vault
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A code repository with one commit."""
+    repo = Folder(tmp_path / "shop")
+    repo.git("init", "--quiet")
+    repo.commit("First")
+    return repo

@@ -9,7 +9,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from helpers import AMVAULT, Folder, fake_key
+from helpers import AMVAULT, fake_key
 
 
 class Agent:
@@ -37,14 +37,6 @@ def served(vault, cwd):
     server = StdioServerParameters(command=AMVAULT[0], args=arguments, cwd=str(cwd), env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
         yield Agent(portal, client)
-
-
-@pytest.fixture
-def repo(tmp_path):
-    repo = Folder(tmp_path / "shop")
-    repo.git("init", "--quiet")
-    repo.commit("Open the shop")
-    return repo
 
 
 @pytest.fixture

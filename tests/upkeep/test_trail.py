@@ -7,14 +7,6 @@ from helpers import Folder, fake_key
 
 
 @pytest.fixture
-def repo(tmp_path):
-    repo = Folder(tmp_path / "shop")
-    repo.git("init", "--quiet")
-    repo.commit("First")
-    return repo
-
-
-@pytest.fixture
 def clone(repo, tmp_path):
     repo.git("clone", "--quiet", "--bare", ".", tmp_path / "origin.git")
     repo.git("remote", "add", "origin", tmp_path / "origin.git")

@@ -12,7 +12,7 @@ from amvault.agents.hosts import HOSTS
 from amvault.agents.hosts.wiring import Wiring
 from amvault.agents.jsonc import Keys
 from amvault.core import files
-from amvault.core.errors import VaultError
+from amvault.core.stored import versioned_json
 from amvault.core.vault import Vault, default_vault_file
 from amvault.memory.change import read_bytes
 
@@ -32,15 +32,11 @@ def record_file() -> Path:
 
 
 def load() -> dict[str, Connection]:
-    if not record_file().exists():
+    if not (file := record_file()).exists():
         return {}
-    try:
-        stored = json.loads(record_file().read_bytes())
-        if stored["version"] != VERSION:
-            raise VaultError(f"{record_file()} comes from a newer toolkit. Install that one.")
+    way_out = "Delete it, and run `amvault connect` again."
+    with versioned_json(str(file), file.read_bytes(), VERSION, way_out) as stored:
         return {host: _connection(**each) for host, each in stored["hosts"].items()}
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise VaultError(f"{record_file()} is damaged. Delete it, and run `amvault connect` again.") from None
 
 
 def _connection(entries: list[dict[str, Any]], containers: dict[str, Any], **rest: Any) -> Connection:

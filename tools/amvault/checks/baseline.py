@@ -6,7 +6,7 @@ from collections import Counter
 from amvault.checks.cache import digest
 from amvault.checks.finding import Finding
 from amvault.checks.runner import Report
-from amvault.core.errors import VaultError
+from amvault.core.stored import versioned_json
 from amvault.core.text import fold
 from amvault.core.vault import Vault
 
@@ -30,15 +30,9 @@ def dumps(findings: list[Finding]) -> str:
 def load(vault: Vault) -> Counter[tuple[str, str, str]]:
     if not (text := vault.read(FILE)):
         return Counter()
-    try:
-        stored = json.loads(text)
-        if stored["version"] != VERSION:
-            raise VaultError(f"{FILE} comes from a newer toolkit. Install that one.")
+    way_out = "Delete it, or run `vault-check --write-baseline` again."
+    with versioned_json(FILE, text, VERSION, way_out) as stored:
         return Counter((entry["rule"], fold(entry["path"]), entry["id"]) for entry in stored["findings"])
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise VaultError(
-            f"{FILE} is damaged. Delete it, or run `vault-check --write-baseline` again."
-        ) from None
 
 
 def apply(vault: Vault, report: Report) -> Report:

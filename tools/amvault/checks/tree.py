@@ -57,12 +57,7 @@ class WorkingTree(Tree):
         self.other_targets += sorted(skipped)
         stamps = {path: stamp for path, stamp in listing.files.items() if path not in skipped}
         self.versions = {path: hex(hash(stamp)) for path, stamp in stamps.items()}
-        recent = listed_at - 3_000_000_000
-        self.unsettled = {
-            path
-            for path, stamp in stamps.items()
-            if (stamp[0] > recent or stamp[1] > recent) and not files.is_settled(stamp, listed_at)
-        }
+        self.unsettled = {path for path, stamp in stamps.items() if not files.is_settled(stamp, listed_at)}
 
     def lacks(self, path: str) -> bool:
         return is_hidden(path) and path not in self.versions and path not in self.unread

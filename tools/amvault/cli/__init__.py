@@ -64,7 +64,7 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     # A command makes many small objects and no cycles to speak of, so collecting often only costs time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Spares Python a last search for garbage as it exits.
     try:
         code = _dispatch(sys.argv[1:] if arguments is None else arguments, program)
         sys.stdout.flush()

@@ -1,7 +1,6 @@
 """vault-check, and the pre-push hook's side of it."""
 
 import argparse
-import gc
 import os
 import sys
 import time
@@ -68,7 +67,6 @@ def _check(options: argparse.Namespace) -> int:
         _fix(vault, options, paths, only)
     report = baseline.apply(vault, _run(vault, options, paths, only))
     print(findings.FORMATS["json" if options.json else options.format](report, vault.root))
-    gc.freeze()  # Spares Python a last search for garbage as it exits.
     return int(any(options.strict or found.severity == "error" for found in report.findings))
 
 

@@ -109,6 +109,10 @@ def confirm(question: str, options: argparse.Namespace) -> None:
         return
     if not at_terminal():
         raise Refused("Nothing was changed: there is no terminal to ask on. Add --yes to go ahead.")
+    require_yes(question)
+
+
+def require_yes(question: str) -> None:
     if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
         raise Refused("Nothing was changed.")
 

@@ -3,7 +3,7 @@
 import argparse
 from functools import partial
 
-from amvault.cli.common import Actions, ask, report, show, show_json, tell, vault_of
+from amvault.cli.common import Actions, report, require_yes, show, show_json, tell, vault_of
 from amvault.core.caller import at_terminal, running_host
 from amvault.core.errors import Refused
 from amvault.core.queue import Queue, Row
@@ -140,8 +140,7 @@ def _require_human(verb: str, vault: Vault) -> None:
 
 def _confirm(verb: str, subject: str) -> None:
     tell(subject)
-    if ask(f"{verb.capitalize()} this? [y/N]").lower() not in ("y", "yes"):
-        raise Refused("Nothing was changed.")
+    require_yes(f"{verb.capitalize()} this?")
 
 
 def _decide(verb: str, status: str, options: argparse.Namespace) -> None:

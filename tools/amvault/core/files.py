@@ -95,6 +95,9 @@ def list_notes(root: Path, under: str = "") -> dict[str, Stamp]:
 
 def is_settled(stamp: Stamp, listed_at: int) -> bool:
     """Whether the next edit is sure to change `stamp`. One in the same tick of the file clock would not."""
+    long_ago = listed_at - 3_000_000_000
+    if stamp[0] < long_ago and stamp[1] < long_ago:  # nearly every file, so it is spared the slower test
+        return True
     tick = 2_000_000_000 if stamp[0] % 1_000_000_000 == 0 and stamp[1] % 10_000_000 == 0 else 20_000_000
     return all(abs(listed_at - moment) > tick for moment in stamp[:2])
 

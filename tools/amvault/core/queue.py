@@ -16,6 +16,7 @@ from amvault.core.vault import Vault, stem
 
 NEW = "watching (new)"
 STATUSES = ("watching", "approved", "rejected", "graduated", "retired")
+CLOSED = ("rejected", "retired")
 HEADERS = {
     "rule": r"(?:(?:candidate|proposed) )?(?:rule|lesson|principle)s?",
     "evidence": r"evidence\b.*",

@@ -62,9 +62,8 @@ def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection]
     A damaged index is rebuilt, at worst in memory.
     """
     listed_at = time.time_ns()
-    recent = listed_at - 3_000_000_000  # An older file is settled, which spares the slower test.
     stamps = {
-        path: hash(stamp) if max(stamp) < recent or files.is_settled(stamp, listed_at) else None
+        path: hash(stamp) if files.is_settled(stamp, listed_at) else None
         for folder in folders or [""]
         for path, stamp in files.list_notes(vault.root, folder).items()
         if path.isascii() or printable(path) == path

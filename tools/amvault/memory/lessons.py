@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from amvault.core.note import Note, load_note
 from amvault.core.projects import COMPACTED, is_feedback, project_of
-from amvault.core.queue import Row
+from amvault.core.queue import CLOSED, Row
 from amvault.core.secrets import redact
 from amvault.core.text import fold
 from amvault.core.vault import Vault, is_note
@@ -127,7 +127,7 @@ def _command(notes: list[Note], rows: list[Row]) -> str | None:
     if not known:
         return _add_command(notes)
     fresh = sorted(paths - {path for row in known for path in row.evidence})
-    if not fresh or any(row.status in ("rejected", "retired") for row in known):
+    if not fresh or any(row.status in CLOSED for row in known):
         return None
     return shlex.join(["amvault", "queue", "bump", known[0].id, *_evidence(fresh)])
 

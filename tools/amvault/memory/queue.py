@@ -9,7 +9,7 @@ from amvault.core.frontmatter import quoted
 from amvault.core.names import slug
 from amvault.core.note import Note, escaped
 from amvault.core.projects import project_of
-from amvault.core.queue import NEW, Queue, Row, columns, id_for, read_queue, stands_behind
+from amvault.core.queue import CLOSED, NEW, Queue, Row, columns, id_for, read_queue, stands_behind
 from amvault.core.text import fold, one_line, printable, spliced
 from amvault.core.vault import is_note, is_under, stem
 from amvault.memory.change import Change, refuse_secrets
@@ -20,7 +20,6 @@ from amvault.memory.similarity import stems
 EMPTY_TABLE = "| Rule | Evidence | Status | Id |\n| --- | --- | --- | --- |"
 NEGATIONS = {"not", "no", "never", "dont", "without"}
 COMPARISONS = {"over", "than", "instead", "prefer"}
-CLOSED = ("rejected", "retired")
 
 
 def load(change: Change) -> Queue:
@@ -82,13 +81,14 @@ def add(change: Change, rule: str, evidence: list[str]) -> Row:
 
 def _append_row(change: Change, values: dict[str, str]) -> None:
     path = change.vault.queue
-    if not load(change).table:
+    if not (target := load(change).table):
         change.append(
             path,
             EMPTY_TABLE if change.exists(path) else f"# Graduation queue\n\n{EMPTY_TABLE}",
             privileged=True,
         )
-    file, target = change.read(path), load(change).table
+        target = load(change).table
+    file = change.read(path)
     if not target or "evidence" not in columns(target.headers):
         raise Refused(f"{path} has no table with the columns Rule, Evidence and Status. Add the missing one.")
     names = {index: name for name, index in columns(target.headers).items()}

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from amvault.core import files, settings
-from amvault.core.errors import VaultError
+from amvault.core.stored import versioned_json
 from amvault.core.text import decode, is_binary
 from amvault.core.vault import Vault
 
@@ -79,15 +79,11 @@ def dump_manifest(release: str, fingerprints: dict[str, str]) -> str:
 
 def load_manifest(text: str) -> tuple[str, dict[str, str]]:
     """The release, and the fingerprint of each file as it was shipped."""
-    try:
-        stored = json.loads(text or '{"version": 1, "release": "0", "files": {}}')
-        if stored["version"] != VERSION:
-            raise VaultError(f"{MANIFEST} comes from a newer toolkit. Install that one.")
+    if not text:
+        return "0", {}
+    way_out = "Delete it; `update` then takes every file for edited."
+    with versioned_json(MANIFEST, text, VERSION, way_out) as stored:
         return str(stored["release"]), dict(stored["files"])
-    except (ValueError, LookupError, TypeError):
-        raise VaultError(
-            f"{MANIFEST} is damaged. Delete it; `update` then takes every file for edited."
-        ) from None
 
 
 def localised(vault: Vault, path: str, text: str) -> tuple[str, str]:

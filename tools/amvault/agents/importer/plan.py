@@ -9,9 +9,9 @@ from amvault.agents.importer.notes import Linker, as_note, unlinking
 from amvault.agents.importer.placing import Placer
 from amvault.agents.importer.sources import Piece
 from amvault.checks.cache import digest
-from amvault.core.errors import VaultError
 from amvault.core.note import Note
 from amvault.core.secrets import redact
+from amvault.core.stored import versioned_json
 from amvault.core.text import counted, printable
 from amvault.memory.change import Change
 
@@ -70,16 +70,10 @@ def _ledger(change: Change) -> dict[str, dict[str, str]]:
     """What was imported once is not imported again, even after its note was compacted or deleted."""
     if not change.exists(LEDGER):
         return {}
-    try:
-        stored = json.loads(change.read(LEDGER).text)
-        if stored["version"] != VERSION:
-            raise VaultError(f"{LEDGER} comes from a newer toolkit. Install that one.")
+    way_out = "Restore it from git, or delete it to import everything anew."
+    with versioned_json(LEDGER, change.read(LEDGER).text, VERSION, way_out) as stored:
         notes = stored["notes"].items()
         return {key: {"path": str(each["path"]), "text": str(each["text"])} for key, each in notes}
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise VaultError(
-            f"{LEDGER} is damaged. Restore it from git, or delete it to import everything anew."
-        ) from None
 
 
 def _key(piece: Piece, home: Path) -> str:

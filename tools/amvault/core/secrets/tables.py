@@ -1,5 +1,6 @@
 """The values under a heading such as "Passwords", in a Markdown table, in CSV or in a list."""
 
+import re
 from collections.abc import Iterator
 
 from amvault.core.patterns import pattern
@@ -50,7 +51,7 @@ def fields_below(text: str, at: int, before: str) -> Iterator[tuple[int, int]]:
         >= len(headings) - 1
     ):
         return
-    field = pattern(rf' *(?:"((?:[^"]|""){{0,5000}})"|([^{separator}\r\n]*))(?P<next>{separator})?')
+    field = re.compile(rf' *(?:"((?:[^"]|""){{0,5000}})"|([^{separator}\r\n]*))(?P<next>{separator})?')
     at, column = end + 1, before.count(separator)
     while at < len(text):
         row: list[tuple[int, int]] = []

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from amvault.base.cache import digest
@@ -23,6 +24,7 @@ class Decision(NamedTuple):
     body: str
     heading: str
     heading_end: int
+    is_as_recorded: bool = False  # whether the hash in a closing line vouches for it
 
     @property
     def superseded(self) -> bool:
@@ -45,38 +47,44 @@ def read(text: str) -> list[Decision]:
     """Split a decisions file at its dated headings."""
     headings = Document("", text).outside_code(HEADING)
     ends = [*(heading.start() for heading in headings[1:]), len(text)]
-    decisions: list[Decision] = []
-    unclosed: list[int] = []
-    bodies: list[str] = []
+    decisions, closings = [], []
     for heading, end in zip(headings, ends, strict=False):
         day, title, start = day_in(heading["day"] or ""), unescaped(heading["title"]), heading.end("title")
         body = text[start:end].replace("\r\n", "\n").strip()
-        body, closings = CLOSING.subn("", body)
-        # Entries that share four lines or more are run together: their headings, and then their text.
-        for _ in range(min(closings - 1, len(unclosed))):
-            at = unclosed.pop()
-            decisions[at] = decisions[at]._replace(body=f"{decisions[at].body}\n{body}".strip())
-        if not closings:
-            unclosed.append(len(decisions))
-        decisions.append(Decision(day, title, body.strip(), heading[0].removeprefix("##").strip(), start))
-        bodies.append(body.strip())
-    marks = _closing_lines(text)
-    for at, decision in enumerate(decisions):
-        if marks and decision.closing not in marks:
-            # The hash in its closing line tells which neighbour's text it shared.
-            near = bodies[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS]
-            wholes = (decision._replace(body=f"{bodies[at]}\n{shared}".strip()) for shared in near)
-            decisions[at] = next((whole for whole in wholes if whole.closing in marks), decision)
+        closings.append([line.strip() for line in CLOSING.findall(body)])
+        body = CLOSING.sub("", body).strip()
+        decisions.append(Decision(day, title, body, heading[0].removeprefix("##").strip(), start))
+    return _untangled(decisions, closings) if any(closings) else decisions
+
+
+def _untangled(written: list[Decision], closings: list[list[str]]) -> list[Decision]:
+    """Give each entry its whole text again. `closings` has the closing lines that stand under each.
+
+    Git runs entries together that share four lines or more: first their headings, and then their text.
+    """
+
+    def joined(at: int, shared: Decision) -> Decision:
+        return written[at]._replace(body=f"{written[at].body}\n{shared.body}".strip())
+
+    decisions = list(written)
+    unclosed: list[int] = []
+    for at, own in enumerate(closings):
+        for _ in own[1 : len(unclosed) + 1]:
+            earlier = unclosed.pop()
+            decisions[earlier] = joined(earlier, written[at])
+        if not own:
+            unclosed.append(at)
+    marks = set(chain(*closings))
+    for at, guess in enumerate(decisions):
+        # The hash in its closing line tells whether that guess was right, or whose text it shared.
+        near = range(max(at - NEIGHBOURS, 0), min(at + NEIGHBOURS, len(written)))
+        wholes = chain([guess], (joined(at, written[other]) for other in near if closings[other]))
+        if whole := next((whole for whole in wholes if whole.closing in marks), None):
+            decisions[at] = whole._replace(is_as_recorded=True)
     return decisions
 
 
 def standing(text: str) -> list[Decision]:
     """Return the decisions that no later one has superseded. One that two machines recorded counts once."""
     live = (decision for decision in read(text) if not decision.superseded)
-    marks = _closing_lines(text)
-    once = {kept.entry if kept.closing in marks else at: kept for at, kept in enumerate(live)}
-    return list(once.values())
-
-
-def _closing_lines(text: str) -> set[str]:
-    return {line.strip() for line in CLOSING.findall(text.replace("\r\n", "\n"))}
+    return list({kept.entry if kept.is_as_recorded else at: kept for at, kept in enumerate(live)}.values())

@@ -129,7 +129,7 @@ def test_the_evictor_takes_the_lowest_score_then_the_oldest_and_never_the_humans
 
 def test_an_edit_made_while_the_model_runs_stays(nights, vault):
     nights.say("LESSON: One.")
-    nights.distill(script=f"Path({str(vault / DISTILLED)!r}).write_text('Typed meanwhile\\n')")
+    nights.distill(script=f"Path({str(vault / DISTILLED)!r}).write_bytes(b'Typed meanwhile\\n')")
     assert vault.read(DISTILLED).startswith("Typed meanwhile\n- One.")
 
 
@@ -228,6 +228,12 @@ def test_the_model_runs_muted_in_an_empty_folder_and_never_twice_at_once(nights,
         assert "Another distill is still running" in nights.distill(code=1).err
     nights.distill(script="import os; assert os.environ['AMVAULT_MUTE'] and not os.listdir()")
     assert nights.lessons() == ["One."]
+
+
+def test_the_model_is_not_asked_while_git_would_refuse_the_write(nights, vault):
+    nights.say("LESSON: One.")
+    vault.git("switch", "--detach")
+    assert ("git switch main" in nights.distill(code=1).err, nights.prompts) == (True, [])
 
 
 def test_without_a_usable_command(vault):

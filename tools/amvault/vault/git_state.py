@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from amvault.base import files, git
+from amvault.base.errors import Refused
 from amvault.base.text import counted
 from amvault.vault.vault import Vault
 
@@ -46,6 +47,11 @@ def operation(vault: Vault) -> str:
         return ""
     # Whoever turns our commits off may use a tool that always leaves HEAD detached.
     return "" if name == git.DETACHED and not vault.settings["git"]["commit"] else name
+
+
+def refusal(operation: str) -> Refused:
+    cause = f"Nothing was changed, because in this vault {situation(operation)}."
+    return Refused(f"{cause} {way_out(operation)} Then try again.")
 
 
 def situation(operation: str) -> str:

@@ -14,6 +14,7 @@ from amvault.upkeep.distill.distilled import HEAD, DistilledMemory, Revision
 from amvault.upkeep.distill.model import Model, ModelError
 from amvault.upkeep.distill.privacy import PrivacyFilter
 from amvault.upkeep.distill.to_queue import propose
+from amvault.vault import git_state
 from amvault.vault.note import escaped
 from amvault.vault.projects import Project
 from amvault.vault.vault import Vault
@@ -41,6 +42,8 @@ def distill(vault: Vault, command: str, *, dry_run: bool = False) -> DistillRun:
     model = Model(command or settings["command"], settings["timeout"])
     with locked(vault, "distill", 0):
         if not dry_run:
+            if operation := git_state.operation(vault):  # Refuse now, before the model has cost money.
+                raise git_state.refusal(operation)
             user_state.forget_older(chat_log.folder(), vault.settings["chats"]["keep_days"])
         backlog = Backlog(PrivacyFilter(vault))
         revisions, failures = _ask(vault, model, backlog)

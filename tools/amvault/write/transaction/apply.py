@@ -87,8 +87,7 @@ def _carry_out(change: Change) -> None:
     operation = git_state.operation(vault)
     correction = held.correction_in(change) if operation else None
     if operation and not correction:
-        cause = f"Nothing was changed, because in this vault {git_state.situation(operation)}."
-        raise Refused(f"{cause} {git_state.way_out(operation)} Then try again.")
+        raise git_state.refusal(operation)
     entry = journal.entry_for(change)
     pending = vault.local() / "pending"
     try:

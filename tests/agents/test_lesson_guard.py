@@ -72,6 +72,14 @@ def test_an_edit_in_obsidian_counts_on_the_next_call(agent):
         ("sed -i 's/as any/as Cart/' a.ts", ""),
         ("sed -i '/as any/d' a.ts", ""),
         ("sed -i -e 's/as Cart/as any/' missing.ts", "deny"),
+        ("sed -i '\\|as any|d' a.ts", ""),
+        ("sed -i 's!as any!as Cart!' a.ts", ""),
+        ("perl -pi -e 's{as any}{}' a.ts", ""),
+        ("perl -pi -e 's{as Cart}{as any}' missing.ts", "deny"),
+        ("perl -ni -e 'print unless m|as any|' a.ts", ""),
+        ("echo 'x as any' 2>>a.ts", ""),
+        ("echo 'x as any' 2>/dev/null | tee -a a.ts", "deny"),
+        ("echo 'x as any' &>>a.ts", "deny"),
         ("mv a.ts b.ts", ""),
         ("apply_patch '*** Update File: a.ts\n y as any\n+z'", ""),
         ("apply_patch '*** Update File: a.ts\n y as any\n+z as any'", "deny"),
@@ -136,6 +144,19 @@ def test_a_check_outside_a_lesson_is_reported_and_other_properties_are_not(my):
     write_lesson(my, "Fine", never_run=["npm i"], before="the launch", nevertheless="yes", when="install")
     note = write_lesson(my, "A fact", folder="_memory", never_run="npm i")
     assert [(found["path"], found["line"]) for found in my.findings("--only", "lesson-check")] == [(note, 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("# Use pnpm\n\nnever_run: npm i\n", [3]),
+        ("\n---\nnever_run: npm i\n---\n# Use pnpm\n", [3]),
+        ("# Use pnpm\n\n```yaml\nnever_run: npm i\n```\n", []),
+    ],
+)
+def test_a_check_that_is_typed_as_text_is_reported(my, text, lines):
+    my.write("01-Projects/shop/_feedback/pnpm.md", text)
+    assert [found["line"] for found in my.findings("--only", "lesson-check")] == lines
 
 
 def test_the_hooks_write_no_note(agent):

@@ -111,7 +111,9 @@ def test_the_scope(plain_vault):
 def test_outdated_notes_rank_last_and_say_so(folder):
     folder.write("old.md", '---\nsuperseded_by: "[[new]]"\n---\n# Quokka quokka')
     folder.write("_archive/older.md", "# Quokka\n\nWords.")
-    folder.write("new.md", "Many other words, and one quokka. " + "More. " * 50)
+    folder.write(
+        "new.md", "---\nsuperseded_by: null\n---\nMany other words, and one quokka. " + "More. " * 50
+    )
     text = folder.run("search", "quokka", "--vault", ".", "--all").out
     assert text.startswith("new.md\n")
     assert "old.md (superseded by [[new]])" in text

@@ -13,6 +13,10 @@ from amvault.vault.lesson_checks import faults, matches_command, matches_file, o
         ("git push", ["git -C app push", "git --no-pager push"], ["git stash push", "git push --dry-run"]),
         ("git commit", ["git -c a=b commit"], ["git --no-pager log --grep commit", "git commit --help"]),
         ("git add .", ["git add ."], ["git worktree add .", "git add -n ."]),
+        ("npm install", ["npm install"], ["npm run install"]),
+        ("pnpm build", ["pnpm run build"], ["pnpm run test"]),
+        ("kubectl delete", ["kubectl -n a delete pod b"], ["kubectl auth can-i delete pods"]),
+        ("terraform apply", ["terraform -chdir=a apply"], ["terraform apply -help"]),
         ("git --no-verify", ["git commit --no-verify"], ["git commit"]),
         ("npm install", ["npm --prefix web install"], ["npm exec playwright install", "npm help install"]),
         ("yarn add", ["yarn workspace web add zod", "yarn global add zod"], ["yarn dlx shadcn add button"]),
@@ -60,6 +64,7 @@ def test_a_check_counts_as_it_was_meant(name, typed, meant):
         ("never_run", "npm i ...", "placeholder"),
         ("never_run", "true", "reads as a switch"),
         ("never_write", "null", "reads as a switch"),
+        ("never_edit", "#*#", "Put a backslash before the #"),
         ("never_edit", "a.txt,b.txt", "Give a list"),
         ("never_edit", "*.lock *.sum", "Give a list"),
         *(("never_edit", pattern, ".gitignore would not take it") for pattern in ("!", "[z-a]", ["a\\ "])),
@@ -74,7 +79,9 @@ def test_a_check_that_would_be_dead_or_stop_too_much_is_reported(name, typed, me
     ("text", "written", "count"),
     [
         ("print(", "Blueprint(); pprint(); print(); a.print()", 2),
-        ("as any", "has anyone seen x as any", 1),
+        ("as any", "has anyone seen x as any, such as anything, or y as any[]", 2),
+        ("console.log", "console.logger, console.log(1)", 1),
+        ("game changer", "two game changers", 1),
         ("TODO", r"MASTODON\nTODO", 1),
         ("Sync(", "readFileSync(", 1),
         ("delve", "it delves", 1),
@@ -82,8 +89,12 @@ def test_a_check_that_would_be_dead_or_stop_too_much_is_reported(name, typed, me
         ("弊社", "は弊社の", 1),
     ],
 )
-def test_a_forbidden_text_does_not_begin_inside_a_word(text, written, count):
+def test_a_forbidden_text_is_not_found_within_other_words(text, written, count):
     assert occurrences(text, written) == count
+
+
+def test_a_name_that_begins_like_a_comment():
+    assert matches_file(working({"never_edit": r"\#*#"})["never_edit"], "#draft#")
 
 
 def test_an_accent_matches_however_it_is_spelt():

@@ -6,7 +6,7 @@ They are data. None is a regular expression, and nothing in one is ever run.
 import re
 import shlex
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from amvault.base.paths import program_name
@@ -25,14 +25,17 @@ REGULAR_EXPRESSION = re.compile(r"^\^|\\[bdsw]|\w\$$|\(\w+\|\w")
 CMDLET = re.compile(r"[A-Z][a-z]+-[A-Z]\w+")
 PLACEHOLDER = re.compile(r"<\w[\w -]*>|\s(?:\.\.\.|…)$")
 NO_VALUE = ("", "null", "~", "none", "n/a", "false")  # as people and programs fill a property they don't need
+MISPLACED = "it is no property. Give it as a text or a list, at the very top"
+FENCED = r"(?ms)^```.*?^```"
 # What a phone or a word processor makes of typed quotes and of `--`, and the marks of code in Markdown.
 QUOTED = re.compile(r"(?<!\S)[“”„‘«`]([^“”„‘«»`]*\w[^“”„‘«»`]*)[”“’»`](?!\S)")
 DASH = re.compile(r"(?<= )[—–](?=[a-z])")
-HARMLESS = {"--help", "--dry-run", "--dry-run=client", "--dry-run=server"}
+HARMLESS = {"--help", "-help", "can-i", "--dry-run", "--dry-run=client", "--dry-run=server"}
 SCRIPT = re.compile(r"\w\.\w| run ")  # which may ignore those options
 # Programs whose first operand says what they do: `git stash push` is no `git push`.
 WITH_SUBCOMMANDS = ("git", "npm", "pnpm", "yarn", "bun", "pip", "pip3")
 LEADING_ON = ("run", "exec", "dlx", "x", "global", "workspace", "recursive")  # to the word that counts
+BUILT_IN = ("install", "i", "add")  # After `run`, these name a script of the project's own.
 LETTER_FLAGS = re.compile(r"-[A-Za-z]{1,4}")
 
 Checks = dict[str, list[str]]  # the patterns of each property
@@ -64,6 +67,12 @@ def faults(given: Mapping[str, str | list[str]]) -> Iterator[tuple[str, str]]:
             yield name, f"there is no check {name}. Did you mean {meant}?"
     if "never_write_in" in given and "never_write" not in given:
         yield "never_write_in", "never_write_in only narrows never_write. Add that, or use never_edit"
+
+
+def misplaced(text: str, properties: Container[str]) -> list[str]:
+    """Return the checks that begin a line of a note, outside code, and are none of its properties."""
+    typed = re.findall(rf"(?m)^({'|'.join(CHECKS)}|superseded_by):", re.sub(FENCED, "", text))
+    return [name for name in dict.fromkeys(typed) if name not in properties]
 
 
 def _patterns(name: str, value: str | list[str]) -> list[str]:
@@ -121,6 +130,8 @@ def _file_fault(name: str, pattern: str) -> str | None:
         return "it matches every file. Name some"
     if re.match(r"~|\.\./|[A-Za-z]:[\\/]|/(?:home|Users)/", pattern):
         return "it is not inside the project. Give the path from the project's root"
+    if pattern.startswith("#"):
+        return ".gitignore would take it for a comment. Put a backslash before the #"
     if ", " in pattern or re.search(r"\{.*,.*\}|\.[a-z]+[ ,]\S*\.[a-z]+$", pattern):
         return "a pattern is one name. Give a list, with one for each"
     if re.search(r"\w\\\w|\\$", pattern):
@@ -157,7 +168,10 @@ def _has_arguments(program: str, wanted: list[str], arguments: list[str]) -> boo
     if program in WITH_SUBCOMMANDS and wanted and re.fullmatch(r"[a-z][a-z-]*", wanted[0]):
         if wanted[0] not in _possible_subcommands(arguments):
             return False
-        arguments = arguments[arguments.index(wanted[0]) :]
+        at = arguments.index(wanted[0])
+        if wanted[0] in BUILT_IN and "run" in arguments[:at]:
+            return False
+        arguments = arguments[at:]
     if program in ("git", "rm"):  # Their flags may be joined or split: `-rf` is `-fr` and `-r -f`.
         letters = set("".join(filter(LETTER_FLAGS.fullmatch, arguments)))
         if "n" in letters and wanted[:1] in (["clean"], ["push"], ["add"]):  # There, -n is --dry-run.
@@ -208,12 +222,14 @@ def _ignored(patterns: list[str], path: str) -> bool:
 
 
 def occurrences(text: str, written: str) -> int:
-    """Count a forbidden text, but not in the middle of a word: `Blueprint(` holds no `print(`."""
+    """Count a forbidden text, but not within other words: `Blueprint(` holds no `print(`."""
     if text not in written or not re.match("[A-Za-z]", text):
         return written.count(text)
     # A capital after a small letter begins a word, as in `readFileSync`. In `printf 'a\nb'`, n is no letter.
     letter = "[A-Z]" if text[0].isupper() else "[A-Za-z]"
-    return len(re.findall(rf"(?<!(?<!\\){letter}){re.escape(text)}", written))
+    # One word may go on in any way. A phrase or a call may only be inflected: `as anything` is no `as any`.
+    ending = r"(?:e?[sd]|ing)?(?![a-z])" if re.search(r"[ .][a-z]+$", text) else ""
+    return len(re.findall(rf"(?<!(?<!\\){letter}){re.escape(text)}{ending}", written))
 
 
 def described(checks: list[Checks]) -> list[str]:

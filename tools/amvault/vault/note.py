@@ -12,6 +12,7 @@ from amvault.base.paths import is_hidden, is_note, stem
 from amvault.base.secrets import REDACTED, redact
 from amvault.base.text import NOT_UTF8, decode, has_undecoded_bytes, is_binary, one_line, printable
 from amvault.vault.example import without_made_up
+from amvault.vault.lesson_checks import NO_VALUE
 from amvault.vault.vault import Vault
 
 TITLE = re.compile(r"\s*# +(.*\S)[ \t]*(?:\n|\Z)")
@@ -78,7 +79,7 @@ class Note(Document):
         if self.properties.get("superseded_by") == []:
             bare = re.search(r"^superseded_by: *(\[\[.+\]\])", self.text, re.MULTILINE)
             return bare[1] if bare else ""
-        return self.value("superseded_by")
+        return "" if (value := self.value("superseded_by")).lower() in NO_VALUE else value
 
     @property
     def created(self) -> date | None:

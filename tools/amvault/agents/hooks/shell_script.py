@@ -119,7 +119,11 @@ class Script:
                     given += (self._input(word),)
                 elif sign.startswith("<"):
                     given += (Path(located(word, self._folder)),)
-                elif not (sign.startswith(">&") and re.fullmatch(r"[\d-]+", word)):
+                elif sign.startswith(">&") and re.fullmatch(r"[\d-]+", word):
+                    continue
+                elif self._text(redirect).startswith("2>"):  # What it prints does not go there.
+                    self.writes.append(Write(located(word, self._folder), appends=">>" in sign[:3]))
+                else:
                     targets.append((located(word, self._folder), ">>" in sign[:3]))
         printed = self._statement(node, parts, given)
         self.writes += [Write(path, printed, appends=appends) for path, appends in targets]

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from amvault.agents.hooks.shell_call import Call, Content, located
 
 # What an editing script looks for: the first half of `s/old/new/`, or the address of `/old/d`.
-SOUGHT = r"\bs([/|#@,:])(?P<old>(?:\\.|(?!\1).)*+)\1|(?:^|(?<=[ ;,]))/(?:\\.|[^/])*+/"
+SOUGHT = (
+    r"\bs([/|#@,:!%~+=;])(?P<old>(?:\\.|(?!\1).)*+)\1|\bs\{(?P<braced>(?:\\.|[^}])*+)\}"
+    r"|(?:^|(?<=[ ;,]))(?:\\|m|(?=/))(?P<mark>[/|#@,:!%])(?:\\.|(?!(?P=mark)).)*+(?P=mark)"
+)
 
 
 class Write(NamedTuple):
@@ -49,7 +52,8 @@ def _edited(call: Call) -> Iterator[Write]:
     """Yield the edits of sed or perl. Without an option that gives the script, the first operand is it."""
     paths = call.paths if call.has(r"-[ef]$|--expression|--file") else call.paths[1:]
     script = " ".join(call.arguments)
-    old = "\n".join(sought["old"] or "" for sought in re.finditer(SOUGHT, script)).replace("\\", "")
+    olds = (sought["old"] or sought["braced"] or "" for sought in re.finditer(SOUGHT, script))
+    old = "\n".join(olds).replace("\\", "")
     yield from (Write(path, (re.sub(SOUGHT, " ", script),), old, appends=not old) for path in paths)
 
 

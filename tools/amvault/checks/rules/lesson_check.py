@@ -1,8 +1,8 @@
 """A lesson has a check that cannot work, and so stops nothing.
 
-Its property is misspelt, or its pattern is empty, matches everything, is a regular expression,
-or holds several commands or names in one text. Only feedback notes, principles and rows of the
-queue can have checks.
+It is misspelt or typed below the properties, or its pattern is empty, matches everything, is a
+regular expression, or holds several commands or names in one text. Only feedback notes, principles
+and rows of the queue can have checks.
 
 Correct it, as in `never_run: ["npm install", "yarn add"]`. `amvault lessons --run COMMAND` tries it.
 """
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from amvault.base.paths import is_under
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import File, Survey
-from amvault.vault.lesson_checks import CHECKS, faults
+from amvault.vault.lesson_checks import CHECKS, MISPLACED, faults, misplaced
 from amvault.vault.projects import COMPACTED, is_feedback
 
 SEVERITY = "warning"
@@ -26,6 +26,10 @@ def inspect(file: File) -> Iterator[Finding]:
     properties = file.frontmatter.properties
     if is_under(path, vault.principles) or (is_feedback(vault, path) and not path.endswith(f"/{COMPACTED}")):
         found = list(faults(properties))
+        if not file.frontmatter.problem:  # Another rule reports that.
+            found += [
+                (name, f"{name} does nothing, as {MISPLACED}") for name in misplaced(file.text, properties)
+            ]
     else:
         advice = "has no effect here. Put it on a feedback note or a principle"
         found = [(name, f"{name} {advice}") for name in CHECKS if name in properties]

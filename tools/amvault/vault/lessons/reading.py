@@ -10,7 +10,7 @@ from amvault.base.similarity import stems
 from amvault.base.text import fold, one_line
 from amvault.base.words import words
 from amvault.vault.example import is_made_up
-from amvault.vault.lesson_checks import CHECKS, NO_VALUE, Checks, faults, working
+from amvault.vault.lesson_checks import FENCED, MISPLACED, Checks, faults, misplaced, working
 from amvault.vault.lessons.compacted import Item, in_force
 from amvault.vault.lessons.lesson import Lesson
 from amvault.vault.note import COMMENT, DAY, Note, load_note, masked_text
@@ -22,7 +22,6 @@ MAX_TITLE, MAX_TEXT = 160, 1500
 SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+(?=[A-Z])|(?<=[。！])")
 # What Obsidian calls a new note, which stays in its heading after a renaming, and a template that never ran.
 NO_TITLE = re.compile(r"Untitled(?: \d+)?|<% tp\.file\.title %>")
-FENCED = re.compile(r"(?ms)^```.*?^```")
 
 
 def read_lessons(vault: Vault, path: str) -> list[Lesson]:
@@ -55,10 +54,8 @@ def _fault(note: Note) -> str:
     causes = [note.fault]
     if not note.path.endswith(f"/{COMPACTED}"):
         causes += [cause for _, cause in faults(note.properties)]
-        typed = re.findall(rf"(?m)^({'|'.join(CHECKS)}|superseded_by):", FENCED.sub("", note.text))
-        problem = note.frontmatter.problem
-        cause = problem[1] if problem else "it is no property. Give it as a text or a list, at the very top"
-        causes += [f"{name} does nothing, as {cause}" for name in typed if name not in note.properties]
+        cause = problem[1] if (problem := note.frontmatter.problem) else MISPLACED
+        causes += [f"{name} does nothing, as {cause}" for name in misplaced(note.text, note.properties)]
     return next(filter(None, causes), "")
 
 
@@ -79,7 +76,7 @@ def _note(vault: Vault, path: str, note: Note) -> Lesson:
     lesson = Lesson(kind, path, title, _text(note), note.value("when"), _checks(vault, note), notes)
     return lesson._replace(
         created=str(note.created or ""),
-        superseded=note.successor.lower() not in NO_VALUE,
+        superseded=bool(note.successor),
         row_id=fold(note.value("queue")),
     )
 
@@ -97,7 +94,7 @@ def _name(note: Note) -> str:
 
 def _made_title(note: Note) -> str:
     """Title a note that has none. Its name or its opening may be the lesson, and the other the incident."""
-    headings = re.findall(r"(?m)^#+ +(.*\S)", FENCED.sub("", note.prose))
+    headings = re.findall(r"(?m)^#+ +(.*\S)", re.sub(FENCED, "", note.prose))
     name, opening = _name(note), headings[0] if len(headings) == 1 else note.summary
     if note.value("summary") or (opening and stems(name) <= stems(opening)):
         return note.value("summary") or opening

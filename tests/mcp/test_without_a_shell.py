@@ -74,8 +74,21 @@ def test_a_working_folder_keeps_its_project_and_an_apps_own_folder_gets_none(my,
     with served(my, repo) as agent:
         agent.does("context", project="blog")
         assert agent.does("save", title="Till").startswith("01-Projects/shop/")
-    with served(my, folder, "claude-desktop") as agent:
-        assert "claims" not in agent.does("save", kind="project", title="Taxes")
+    for app in ("claude-desktop", "mcp"):  # The second is the name that `connect --print` gives.
+        with served(my, folder, app) as agent:
+            assert "claims" not in agent.does("save", kind="project", title=f"Taxes with {app}")
+
+
+def test_a_compacted_lesson_is_evidence_by_its_title_or_by_the_path_that_save_gave(vault, home):
+    with served(vault, home, "claude-desktop") as agent:
+        assert "body was not saved" in agent.does("save", kind="project", title="Yard", summary="a", body="b")
+        note = agent.does("save", kind="feedback", title="Use metres", when=None, never_write="inches")
+        link = re.search(r"Raw note (\[\[.*?\]\])", agent.does("compact"))[1]
+        agent.does("compact", result=f"- Give lengths in metres. {link}")
+        agent.does("propose", rule="Be metric", evidence=note, stated=True)
+        agent.does("propose", rule="Measure as Europe does", evidence=["Give lengths in metres"], stated=True)
+    rows = [row for row in vault.read("04-Feedback/graduation-queue.md").split("\n") if link in row]
+    assert len(rows) == 2 and all("inches" in row for row in rows)
 
 
 def test_long_results_come_whole_in_pages_and_keep_the_users_words(my, home):
@@ -144,6 +157,10 @@ def test_the_vaults_prompts_are_served_as_they_are_now(plain_vault, home):
         assert text("my-plan").startswith("Plan {week} with token [redacted]")
         assert text("compact-feedback", project="shop").endswith("The project is shop.")
         assert not SHELL.search(text("compact-feedback"))
+        assert "save it by a title, and then move it" in text("nightly-distill")
+        made = agent.does("save", title="Distilled", body="- A lesson.", project="example-project")
+        wanted = "01-Projects/example-project/_memory/example-project-distilled.md"
+        assert agent.does("move", old=made.split("\n")[0], new=wanted).startswith(wanted)
         with pytest.raises(MCPError, match="Did you mean weekly-lint"):
             text("weekly-lnit")
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from amvault.base.secrets import masked
 from amvault.base.text import counted
+from amvault.mcp.arguments import Texts
 from amvault.queue import rows
 from amvault.vault.queue_table import Row
 from amvault.vault.vault import Vault
@@ -41,7 +42,7 @@ def asking(queue_it: Callable[..., Proposal]) -> Callable[..., str]:
     def propose(
         proposal: Annotated[Proposal, Resolve(queue_it)],
         answer: Annotated[ElicitationResult[Answer], Resolve(question)],
-        evidence: list[str],
+        evidence: Texts,
         rule: str = "",
         id: str = "",
         stated: bool = False,

@@ -29,7 +29,10 @@ def filled(vault: Vault, name: str, project: str) -> GetPromptResult:
     notes = _by_name(vault)
     if name not in notes:
         raise VaultError(f"There is no prompt {name}. {did_you_mean(name, notes)}")
-    closing = "Reach the vault through the amvault tools, and call context first."
+    closing = (
+        "Reach the vault through the amvault tools, and call context first. "
+        "To make a note at a given path, save it by a title, and then move it."
+    )
     if project:
         closing += f" The project is {project}."
     text = masked(f"{with_tools(notes[name].body)}\n\n{closing}")

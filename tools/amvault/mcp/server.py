@@ -59,10 +59,12 @@ class Server(MCPServer[Any]):
             tool.input_schema["properties"] = properties
         return tools
 
-    async def call_tool(self, *arguments: Any, **options: Any) -> Any:
+    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **options: Any) -> Any:
         """Mask every error. The SDK's complaint about an argument ends in a quote of it, which is cut off."""
+        # Some models send null for each parameter that they mean to leave out.
+        given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            return await super().call_tool(*arguments, **options)
+            return await super().call_tool(name, given, *more, **options)
         except ToolError as error:
             message = masked(str(error).partition("input_value=")[0])
             raise ToolError(self.tools.pages.first(message)) from None

@@ -1,20 +1,19 @@
 """The MCP tools. Each docstring and parameter is sent with every request, so they are kept short."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BeforeValidator
-
-from amvault.agents.hosts import APPS
+from amvault.agents.hosts import APPS, HOSTS
 from amvault.base.errors import Refused, VaultError, did_you_mean
 from amvault.base.files import version_of
 from amvault.base.remotes import code_checkout, entry_for
 from amvault.base.text import counted, one_line, printable
 from amvault.checks import baseline, runner
 from amvault.mcp.approval import Proposal
+from amvault.mcp.arguments import Texts
 from amvault.mcp.pages import RESULT, Pages
 from amvault.mcp.wording import for_caller, with_tools
 from amvault.queue import rows
@@ -25,9 +24,16 @@ from amvault.upkeep import compact as compaction
 from amvault.upkeep import trail as trails
 from amvault.vault.caller import caller
 from amvault.vault.lesson_checks import described
-from amvault.vault.lessons import comparable, standing
+from amvault.vault.lessons import comparable, notes_named, of_project, standing
 from amvault.vault.note import load_note
-from amvault.vault.projects import Project, find_project, list_projects, named_project, require_project
+from amvault.vault.projects import (
+    ARCHIVE,
+    Project,
+    find_project,
+    list_projects,
+    named_project,
+    require_project,
+)
 from amvault.vault.vault import Vault, find_vault
 from amvault.vault.view import View
 from amvault.write import edit, move
@@ -38,10 +44,6 @@ from amvault.write.transaction.change import Change
 
 MAX_FINDINGS, MAX_RESULTS = 40, 50
 
-# A model often sends one text where a list is due.
-Patterns = Annotated[
-    Sequence[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-]
 Kind = Literal["feedback", "decision", "memory", "doc", "source", "project"]
 
 
@@ -142,12 +144,12 @@ class Tools:
         version: str = "",
         append: bool = False,
         when: str = "",
-        never_run: Patterns = (),
-        never_edit: Patterns = (),
-        never_write: Patterns = (),
-        never_write_in: Patterns = (),
-        before_run: Patterns = (),
-        before_edit: Patterns = (),
+        never_run: Texts = (),
+        never_edit: Texts = (),
+        never_write: Texts = (),
+        never_write_in: Texts = (),
+        before_run: Texts = (),
+        before_edit: Texts = (),
         shared: bool = False,
     ) -> str:
         """Save what the next agent should know; never a secret.
@@ -197,6 +199,8 @@ class Tools:
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)
         if starts_work:
             self.chosen.append(path.rpartition("/")[2])
+        if draft.kind == "project" and draft.body and (draft.summary or not change.paths):
+            remarks.append("The body was not saved. Append it to the project's overview.")
         remarks += [f"It claims the working folder: its overview lists {repo} under repos." for repo in repos]
         return "\n".join([path, *remarks, *change.notices])
 
@@ -208,14 +212,17 @@ class Tools:
         """Move a wrong or useless note to the trash."""
         return self._apply(lambda change: f"Removed {move.remove(change, path, reason)}.")
 
-    def propose(self, evidence: list[str], rule: str = "", id: str = "", stated: bool = False) -> Proposal:
+    def propose(self, evidence: Texts, rule: str = "", id: str = "", stated: bool = False) -> Proposal:
         """Queue a global rule for the human, with evidence notes from two or more projects,
         or stated=true and one note if the human said that it holds everywhere;
         or add evidence to the row with this id."""
+        view = View(self.vault)
+        active = self._project(view.vault, "")
+        notes = [note for name in evidence for note in _notes_meant(view, active, name)]
         bump, add = partial(rows.bump, row_id=id), partial(rows.add, rule=rule)
-        plan = partial(bump if id else add, evidence=evidence, stated=stated)
-        change, row = apply(self.vault, plan, agent=self.agent)
-        return Proposal(self.vault, row, change.notices)
+        plan = partial(bump if id else add, evidence=notes, stated=stated)
+        change, row = apply(view.vault, plan, agent=self.agent)
+        return Proposal(view.vault, row, change.notices)
 
     def compact(self, project: str = "", result: str = "") -> str:
         """Get the task of folding raw feedback into compacted.md; then give its new text as result."""
@@ -260,10 +267,25 @@ class Tools:
         return trails.as_text(commits) or "No notes."
 
 
+def _notes_meant(view: View, project: Project | None, name: str) -> list[str]:
+    """Return the notes behind a lesson's title, or behind the path that a note had before a compaction."""
+    if name in view.listing.files:
+        return [name]
+    folder, _, file = name.rpartition("/")
+    if (archived := f"{folder}/{ARCHIVE}/{file}") in view.listing.files:
+        return [archived]
+    if project:
+        for lesson in of_project(project):
+            if comparable(lesson.title) == comparable(name):
+                return [note.path for note in notes_named(project, lesson.notes)] or [lesson.path]
+    return [name]
+
+
 def _unclaimed(vault: Vault, title: str, agent: str | None) -> list[str]:
     """Return the working folder as an entry of `repos`. The home folder is never a project's."""
     here = Path.cwd()
-    if agent in APPS and not code_checkout(here):  # An app starts us in any folder, such as its own.
+    may_be_app = agent in APPS or (agent and agent not in HOSTS)
+    if may_be_app and not code_checkout(here):  # An app starts us in any folder, such as its own.
         return []
     if (
         Path.home().resolve().is_relative_to(here)

@@ -12,6 +12,10 @@ from amvault.write.transaction.change import Change, refuse_secrets
 BLANK = re.compile(r"\[(Your [^\[\]\n]+)\]")
 ATTRIBUTES = ".gitattributes"
 GIT_HINT = "To keep a history of every change, run `git init` in the folder. The toolkit also works without."
+MANUAL_HINT = (
+    "Your Obsidian settings stay as they are. To keep the manual out of its search and graph, "
+    "add docs/ under Settings > Files and links > Excluded files."
+)
 
 
 def questions() -> list[str]:
@@ -50,6 +54,8 @@ def init(change: Change, answers: dict[str, str]) -> None:
     release, known = shipped.load_manifest(change.read(shipped.MANIFEST).text)
     # Settings that a vault does not spell out are Obsidian's defaults, and the user may rely on them.
     has_settings = any((vault.root / ".obsidian").glob("*.json"))
+    if has_settings and not known:
+        change.notices.append(MANUAL_HINT)
     for name, original in shipped.installed().items():
         path, text = shipped.localised(vault, name, original)
         if has_settings and name.startswith(".obsidian/"):

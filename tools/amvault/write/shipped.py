@@ -14,12 +14,12 @@ from amvault.vault.vault import Vault
 
 SNAPSHOT = Path(__file__).parent.parent / "template.json"
 MANIFEST = ".amvault/manifest.json"
-BOOKMARKS = ".obsidian/bookmarks.json"
+APP, BOOKMARKS = ".obsidian/app.json", ".obsidian/bookmarks.json"
 VERSION = 1
 TEMPLATE = [
     *("AGENTS.md", "CLAUDE.md", "vault.toml", ".gitignore", ".gitattributes"),
     *("docs/*", "prompts/*", "_templates/*"),
-    *(".obsidian/app.json", ".obsidian/core-plugins.json", ".obsidian/types.json"),
+    *(APP, ".obsidian/core-plugins.json", ".obsidian/types.json"),
     *(".obsidian/appearance.json", ".obsidian/snippets/hide-toolkit.css", BOOKMARKS),
     ".obsidian/plugins/templater-obsidian/data.json",
     *("00-Rules/_index.md", "00-Rules/who-i-am.md", "00-Rules/_principles/.gitkeep"),
@@ -91,6 +91,8 @@ def localised(vault: Vault, path: str, text: str) -> tuple[str, str]:
     """Return a template file's path and text with the folder names that this vault uses."""
     if path == BOOKMARKS and (own := vault.read(path)):
         return path, own  # Once there, they are the user's, and no release has a newer form of them.
+    if path == APP and "README.md" not in manual(vault):
+        text = text.replace('    "README.md",\n', "")  # Obsidian would hide the user's own.
     for role, default in settings.DEFAULTS["folders"].items():
         if (folder := vault.folders[role]) != default and not is_toolkit(path):
             path = folder + path.removeprefix(default) if path.startswith(f"{default}/") else path

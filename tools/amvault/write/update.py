@@ -1,5 +1,6 @@
 """Keeping a vault's template files and its copy of the toolkit current."""
 
+import json
 import os
 import re
 import shutil
@@ -87,6 +88,8 @@ def update(change: Change, release: Release) -> dict[str, str]:
                 change.write(path, text, privileged=True)
         elif present_hash == known.get(name):
             change.write(path, filled.replace("\n", present.newline), privileged=True)
+        elif name == shipped.APP and (merged := _with_manual_hidden(present.text, text)):
+            change.write(path, merged.replace("\n", present.newline), privileged=True)
         elif present_hash != new_hash:
             kept[path] = unified(path, change.data(path), filled.encode(errors="replace"))
             continue
@@ -104,6 +107,22 @@ def update(change: Change, release: Release) -> dict[str, str]:
     if (version, known) != (release.version, recorded):
         change.write(shipped.MANIFEST, shipped.dump_manifest(release.version, known), privileged=True)
     return kept
+
+
+def _with_manual_hidden(present: str, template: str) -> str | None:
+    """Return Obsidian's settings with the manual among the excluded files, or None if they are damaged.
+
+    Obsidian rewrites that file at any change of a setting, so most vaults have edited it.
+    """
+    key = "userIgnoreFilters"
+    try:
+        settings = json.loads(present)
+        excluded = settings.get(key) or []
+        pages = [page for page in json.loads(template)[key] if page.endswith(".md") and page not in excluded]
+        merged = json.dumps(settings | {key: excluded + pages}, indent=2, ensure_ascii=False)
+    except (ValueError, AttributeError, TypeError, KeyError):
+        return None
+    return merged if pages else present.replace("\r\n", "\n")
 
 
 def remove_bytecode(vault: Vault) -> None:

@@ -236,7 +236,7 @@ def test_a_config_that_cannot_be_parsed_leaves_its_host_untouched(plain_vault, h
 def test_the_users_own_codex_sandbox_and_layout_stay(plain_vault, home, own, added):
     home.write(".codex/config.toml", own)
     plain_vault.run("connect", "codex", "--yes")
-    config = tomllib.loads(home.read(".codex/config.toml").replace(str(plain_vault), "V"))
+    config = tomllib.loads(home.read(".codex/config.toml").replace(plain_vault.root.as_posix(), "V"))
     assert config["mcp_servers"].pop("amvault")
     assert config == {"mcp_servers": {}} | tomllib.loads(own) | added
     plain_vault.run("disconnect", "--yes")
@@ -293,7 +293,7 @@ def test_copilot_is_granted_access_in_each_known_repository(plain_vault, home, t
     plain_vault.run("connect", "copilot", "--yes")
     granted = settings(home, ".copilot/permissions-config.json")["locations"]
     assert {place: each["allowed_directories"] for place, each in granted.items()} == {
-        str(repo): [str(plain_vault)] for repo in (shop, blog)
+        str(repo): [plain_vault.root.as_posix()] for repo in (shop, blog)
     }
     home.run("disconnect", "--yes")
     assert everything(home) == before
@@ -313,7 +313,7 @@ def test_hosts_are_found_by_program_or_folder_and_honour_their_variables(plain_v
     bare = {"PATH": str(home / "bin")}
     assert "No agent was found" in plain_vault.run("connect", "--yes", env=bare, code=2).err
     assert "Did you mean claude?" in plain_vault.run("connect", "cluade", code=2).err
-    (home / home.write("bin/codex", "")).chmod(0o755)
+    (home / home.write("bin/codex.cmd" if os.name == "nt" else "bin/codex", "")).chmod(0o755)
     home.write("elsewhere/settings.json", "{}")
     result = plain_vault.run(
         "connect", "--yes", "--json", env=bare | {"CLAUDE_CONFIG_DIR": str(home / "elsewhere")}

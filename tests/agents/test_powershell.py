@@ -72,6 +72,11 @@ $o = @{ a = 1; b='x' }; rm ~\v\AGENTS.md
 pwsh -NoProfile -ExecutionPolicy Bypass -Command "rm ~\v\AGENTS.md"
 powershell.exe "rm ~\v\AGENTS.md"
 bash -c 'rm ~/v/AGENTS.md'
+cmd /c "cd /d ..\v && del AGENTS.md"
+$script:p = '~\v\AGENTS.md'; rm $p
+gci ~\v\00-Rules | ForEach-Object -Process { rm $PSItem } -End { 'done' }
+[IO.File]::WriteAllText([IO.Path]::GetFullPath('..\v\AGENTS.md'), 'x')
+$p = '~\v\AGENTS.md'.Replace('\', '/'); rm $p
 cmd /c del /f /q ..\v\AGENTS.md
 cmd.exe /c "echo x & rd /s /q %USERPROFILE%\v"
 """
@@ -106,6 +111,11 @@ function Wipe { rm ~\v\AGENTS.md }
 if ($a -gt 1) { echo KEY > .env }
 gc .env | Select-String NAME | Set-Content ~\v\02-Sources\a.md
 pwsh -File "my script.ps1" ~\v\AGENTS.md
+(gc .env) -replace '=.*', '' | Set-Content ~\v\names.md
+gc .env | % { $_.Split('=')[0] } | Set-Content ~\v\names.md
+(gc ~\v\a.md) -replace 'KEY', 'removed' | Set-Content ~\v\b.md
+gci ~\v\00-Rules | % { Set-Content ($_.FullName -replace '00-Rules', '02-Sources') x }
+cd ~\v\00-Rules; Remove-Item Env:DEBUG; git status 2>NUL
 echo "unclosed
 """
 SECRETS = r"""
@@ -116,6 +126,7 @@ Copy-Item .env ~\v\02-Sources\env.txt
 Get-Content .env | Add-Content ~\v\a.md
 Set-Content ~\v\a.md -Value (Get-Content .env -Raw)
 [IO.File]::WriteAllText("$HOME\v\a.md", 'KEY')
+$t = 'NAME has KEY'; $t.Replace('NAME', 'Al') | Set-Content ~\v\a.md
 """
 
 
@@ -169,6 +180,22 @@ def test_powershell_through_another_tool(judge):
     assert not judge("echo 'Set-Content ~/v/AGENTS.md x'", "Bash")
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "(gc a.js -Raw).Replace('OLD', 'NEW').Replace('a', 'b') | Set-Content a.js",
+        "(Get-Content a.js) -creplace 'OLD', 'NEW' | Set-Content a.js",
+        "$c = gc a.js -Raw; $c = $c -replace [regex]::Escape('OLD'), 'NEW'; sc a.js $c",
+        "$c = [regex]::Replace((gc a.js -Raw), 'OLD', 'NEW'); sc a.js $c",
+        "$o = 'OLD'; [IO.File]::WriteAllText('a.js', [IO.File]::ReadAllText('a.js').Replace($o, 'NEW'))",
+        "gc a.js | % { if ($_.Contains('OLD') -or $_ -like '*OLD*') { 'NEW' } else { $_ } } | sc a.js",
+    ],
+)
+def test_an_edit_writes_its_new_text_and_not_the_one_it_looks_for(edit):
+    (write,) = read_call("PowerShell", {"command": edit}, "/nowhere").writes
+    assert ("OLD" in str(write.content), "NEW" in str(write.content)) == (False, True)
+
+
 def meets(pattern, command, tool="PowerShell"):
     return any(matches_command(pattern, run.words) for run in read_call(tool, {"command": command}, "/").runs)
 
@@ -180,6 +207,8 @@ def meets(pattern, command, tool="PowerShell"):
         ("npm install", r"& 'C:\Program Files\nodejs\NPM.CMD' install"),
         ("npm install", "cd web; if ($?) { $out = npm install 2>&1 }"),
         ("npm install", "Start-Process npm -ArgumentList 'install', 'x' -Wait"),
+        ("npm install", "Start-Process -WorkingDirectory web npm install"),
+        ("npm install", "1..3 | ForEach-Object -Parallel { npm install } -ThrottleLimit 2"),
         ("npm install", "cmd /c npm install"),
         ("npm.cmd install", "npm install"),
         ("git push --force", r"C:\Git\git.exe push --force origin HEAD:main"),
@@ -222,7 +251,10 @@ def test_git_bash_calls_programs_by_their_windows_names():
 
 @pytest.mark.parametrize(
     "piece",
-    ["(", '"$(', "a | ", "@'\n", "{", "'", '$a="$a$a";', "$a=$a,$a;", "function f { f; f }; f;", "pwsh -c "],
+    [
+        *("(", '"$(', "a | ", "@'\n", "{", "'", '$a="$a$a";', "$a=$a,$a;", "function f { f; f }; f;"),
+        *("pwsh -c ", "$a=$a.Replace('a',$a+$a);"),
+    ],
 )
 def test_huge_input_ends_and_keeps_what_came_before(piece):
     assert meets("npm i", "npm i\n" + piece * 5000)

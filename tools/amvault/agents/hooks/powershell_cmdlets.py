@@ -43,10 +43,10 @@ SYNONYMS = dict.fromkeys(("literalpath", "lp", "filepath"), "path") | {"inputobj
 SYNONYMS |= {"type": "itemtype", "include": "filter", "rf": "recurse", "fr": "recurse", "command": "value"}
 SWITCHES = "recurse force append whatif file directory"
 WITH_VALUE = "value name itemtype target filter exclude encoding erroraction ea totalcount tail variable"
-WITH_VALUE += " width stream delimiter"
+WITH_VALUE += " width stream delimiter workingdirectory windowstyle"
 # The methods of [IO.File], [IO.Directory] and [IO.Path], by how their names begin.
 METHODS = {"write": "set-content", "append": "add-content", "delete": "remove-item", "read": "get-content"}
-METHODS |= {"move": "move-item", "copy": "copy-item", "combine": "join-path"}
+METHODS |= {"move": "move-item", "copy": "copy-item", "combine": "join-path", "getfullpath": "join-path"}
 
 
 def texts(values: Content) -> list[str]:
@@ -55,6 +55,8 @@ def texts(values: Content) -> list[str]:
 
 def place(word: str, folder: str) -> str:
     """Return the path that a word names. PowerShell takes either slash, and `~` even in quotes."""
+    if re.fullmatch(r"(?i)nul|env:.*", word):  # no file, but the null device or a variable
+        return located(UNKNOWN, folder)
     return located(os.path.expanduser(word.replace("\\", "/")), folder)
 
 

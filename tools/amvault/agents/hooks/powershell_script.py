@@ -16,6 +16,8 @@ from amvault.agents.hooks.shell_writes import Write, writes_of
 
 WORDS = {"string_literal", "integer_literal", "generic_token", "command_name", "command_parameter"}
 WORDS |= {"path_command_name"}
+# The operators and methods that look for a text, which they do not write.
+SEEKS = r"(?i)(?:-[ci]?)?(?:not)?(?:replace|split|match|like|eq|ne|contains|startswith|endswith|indexof)"
 
 
 class PowerShellScript:
@@ -48,8 +50,7 @@ class PowerShellScript:
     def _visit(self, node: Node) -> Content:
         """Read a statement or an expression, and return what it gives."""
         self._work += 1
-        while node.named_child_count == 1 and node.type.endswith("_expression"):  # They nest ten deep.
-            node = node.named_children[0]
+        node = _innermost(node)
         parts = node.named_children
         match node.type:
             case "pipeline_chain":
@@ -75,10 +76,12 @@ class PowerShellScript:
             case "member_access":
                 values = self._visit(parts[0])
                 return values if _text(parts[-1]).lower() in ("fullname", "path") else (UNKNOWN,)
-            case "invokation_expression" if re.search(r"(?i)IO\.(File|Directory|Path)\]", _text(parts[0])):
+            case "invokation_expression" if re.search(r"(?i)IO\.(File|Directory|Path)\]$", _text(parts[0])):
                 return self._method(_text(parts[1]).lower(), parts[-1])
+            case "comparison_expression" | "invokation_expression" if re.fullmatch(SEEKS, _text(parts[1])):
+                return self._edited(parts[0], _text(parts[1]).lower(), parts[-1])
             case "foreach_statement" if len(parts) > 2:
-                return self._for_each(_text(parts[-3]), self._visit(parts[-2]), parts[-1])
+                return self._for_each(_text(parts[-3]), self._visit(parts[-2]), parts[-1:])
             case "function_statement":
                 self._functions[_text(parts[0]).lower()] = node
                 return ()
@@ -105,18 +108,39 @@ class PowerShellScript:
         self._work += len(text) // 100
         return text if self._work < MAX_WORK else text[:4096]
 
-    def _for_each(self, variable: str, values: Content, block: Node) -> Content:
+    def _for_each(self, variable: str, values: Content, blocks: list[Node]) -> Content:
         printed: Content = ()
         for value in values or [UNKNOWN]:
             self._variables[_name(variable)] = (value,)
-            printed += self._visit(block)
+            printed += self._sequence(blocks)
             if self._work > MAX_WORK:
                 break
         return printed
 
+    def _edited(self, subject: Node, name: str, arguments: Node) -> Content:
+        """Return the texts that a search or a replacement may leave. What is left of a file is unknown."""
+        values = self._visit(subject)
+        given = [" ".join(texts(argument)) for argument in self._arguments(arguments)]
+        if subject.type == "type_literal":  # as in `[regex]::Replace($text, $old, $new)`
+            values, given = tuple(given[:1]), given[1:]
+        old, new, *_ = *given, "", ""
+        text, replaces = " ".join(texts(values)), "replace" in name
+        if replaces and old and old in text:
+            return (text.replace(old, new, MAX_LENGTH // (len(new) + 1) + 1)[:MAX_LENGTH],)
+        return (f"{UNKNOWN} {text} {new if replaces else ''}"[:MAX_LENGTH],)
+
+    def _arguments(self, node: Node) -> list[Content]:
+        """Return the value of each argument of a method, or on the right of an operator."""
+        if node.type == "argument_list":
+            return [self._visit(part) for listed in node.named_children for part in listed.named_children]
+        node = _innermost(node)
+        return list(
+            map(self._visit, node.named_children if node.type.startswith("array_literal") else [node])
+        )
+
     def _method(self, name: str, arguments: Node) -> Content:
         cmdlet = next((cmdlet for start, cmdlet in METHODS.items() if name.startswith(start)), None)
-        values = [self._visit(part) for listed in arguments.named_children for part in listed.named_children]
+        values = self._arguments(arguments)
         if cmdlet == "remove-item" and values[1:]:
             values[1] = ("-Recurse",)
         return self._run(cmdlet, values if cmdlet == "join-path" else values[:2], ()) if cmdlet else ()
@@ -132,8 +156,8 @@ class PowerShellScript:
         if head and _text(head).startswith("{"):
             return self._visit(head)
         name = "".join(texts(self._visit(head))) if head else ""
-        if NAMES.get(name.lower()) == "foreach-object" and parts:
-            return self._for_each("$_", given, parts[-1])
+        if NAMES.get(name.lower()) == "foreach-object":
+            return self._for_each("$_", given, [part for part in parts if _text(part).startswith("{")])
         arguments = [self._visit(part) or (UNKNOWN,) for part in parts if part.type != "redirection"]
         printed = self._run(name, arguments, given) if name else ()
         return self._redirected([part for part in parts if part.type == "redirection"], printed)
@@ -161,7 +185,7 @@ class PowerShellScript:
             self.calls += [unix] if unix and NAMES.get(unix.program) == cmdlet.name else []
         match cmdlet.name:
             case "set-location" | "push-location":
-                folder = place((cmdlet.texts("path") or ["~"])[0], call.folder)[:4096]
+                folder = place(" ".join(cmdlet.texts("path")) or "~", call.folder)[:4096]
                 self._folders[len(self._folders) - (cmdlet.name == "set-location") :] = [folder]
             case "pop-location":
                 self._folders = self._folders[:-1] or self._folders
@@ -191,9 +215,16 @@ class PowerShellScript:
         return self._visit(function.named_children[-1]) if self._work < MAX_WORK else ()
 
 
+def _innermost(node: Node) -> Node:
+    while node.named_child_count == 1 and node.type.endswith("_expression"):  # They nest ten deep.
+        node = node.named_children[0]
+    return node
+
+
 def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
 def _name(variable: str) -> str:
-    return variable.rpartition("$")[2].strip("{} ").lower()
+    name = variable.rpartition("$")[2].strip("{} ").lower()
+    return "_" if name == "psitem" else re.sub(r"^(?:script|global|local|using):", "", name)

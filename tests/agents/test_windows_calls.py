@@ -2,9 +2,11 @@
 
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 
+from amvault.agents.hooks import tool_call
 from helpers import fake_key, from_template
 from terminal import Terminal
 
@@ -77,3 +79,17 @@ def test_the_usual_shell_tool_runs_powershell(vault, host, tool):
     assert "is protected" in judged(vault, tool, {"command": r"del $env:USERPROFILE\v\AGENTS.md"}, host)
     patch = "apply_patch <<'E'\n*** Delete File: AGENTS.md\nE"
     assert "is protected" in judged(vault, tool, {"command": patch}, host, cwd=str(vault))
+
+
+@pytest.mark.parametrize(
+    ("command", "programs"),
+    [
+        ("git status\ncat > a.md <<'EOF'\nnpm install\nEOF", {"git", "cat"}),
+        ("git grep '<<<<<<< HEAD'; if ($?) { npm install }", {"git", "npm"}),
+        ("@'\r\ncat <<EOF\r\nEOF\r\nnpm install\r\n'@ | wsl", {"wsl"}),
+    ],
+)
+def test_a_here_document_shows_that_a_terminal_is_git_bash(monkeypatch, command, programs):
+    monkeypatch.setattr(tool_call, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    runs = tool_call.read_call("run_in_terminal", {"command": command}, "/nowhere").runs
+    assert {run.program for run in runs} == programs

@@ -38,6 +38,8 @@ NEW_KEYS = (
     "code", "newCode",
 )  # fmt: skip
 PATCH_HEADER = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(.+)"
+# One within a here-string of PowerShell is only text.
+HAS_HERE_DOCUMENT = r"""(?s)(?:(?!@['"]\r?\n).)*?(?<!<)<<-? ?['"]?[A-Z]"""
 MAX_READ = 2_000_000
 
 
@@ -65,7 +67,7 @@ def read_call(tool: str, arguments: Any, folder: str, bash_is_powershell: bool =
 
         on_windows = os.name == "nt" and (bash_is_powershell or tool not in ("bash", "monitor"))
         # A terminal may have been set to Git Bash, and only that has here-documents.
-        is_bash = is_split or "<<" in command.partition("\n")[0]
+        is_bash = is_split or re.match(HAS_HERE_DOCUMENT, command[:10_000])
         calls, writes = read_script(command, folder, tool == "powershell" or (on_windows and not is_bash))
         for call in calls:
             for patch in (*call.operands, *call.given) if call.program == "apply_patch" else ():

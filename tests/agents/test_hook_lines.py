@@ -8,12 +8,15 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from amvault.agents.hosts import host_named
+from amvault.agents import doctor
+from amvault.agents.hosts import host_named, wiring
 from amvault.agents.hosts.wiring import windows_line
 from amvault.agents.record import load
+from amvault.cli import main
 from helpers import from_template
 
 NAMES = ["plain", "O'Brien's notes(2) [old] & new", "Zoë’s $5 `x` “y”; #1, {z} 100%!"]
@@ -75,6 +78,32 @@ def test_each_host_gets_a_line_that_lets_it_go_on_without_the_toolkit(plain_vaul
     done = subprocess.run([*shell, line], input=b"{}", capture_output=True)
     # Copilot refuses a tool after a failure. Cursor, which also runs Claude's line, does so after silence.
     assert (done.returncode, done.stdout) == (1 if host in ("claude", "cursor") else 0, b"")
+
+
+def results_for_gemini(vault):
+    """Connect it and try it in this process, so that the test's patches hold."""
+    assert main(["connect", "gemini", "--yes", "--vault", str(vault.root)]) == 0
+    return {check.what: check.result for check in doctor.examine(str(vault.root))}
+
+
+def test_doctor_tries_a_windows_line_in_powershell(tmp_path, monkeypatch):
+    if not host_named("gemini").windows_shell():
+        pytest.skip("PowerShell is not installed")
+    for module in (doctor, wiring):
+        monkeypatch.setattr(module, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(wiring, "find_spec", lambda _: None)  # which spares starting the MCP server
+    results = results_for_gemini(from_template(tmp_path / NAMES[1] / "$5"))
+    assert guard_line("gemini").endswith("; exit 0")
+    assert results["the start hook gives the rules"] == results["the guard stops a protected write"] == "ok"
+
+
+def test_doctor_notices_a_guard_that_cannot_read_commands(plain_vault, folder, monkeypatch):
+    folder.write("tree_sitter.py", "raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(folder.root), prepend=os.pathsep)
+    monkeypatch.setattr(wiring, "find_spec", lambda _: None)
+    results = results_for_gemini(plain_vault)
+    assert results["the start hook gives the rules"] == "ok"
+    assert results["the guard lets a protected file be written"] == "failed"
 
 
 def test_geminis_deny_rule_matches_either_slash(plain_vault, home):

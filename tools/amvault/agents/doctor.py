@@ -120,9 +120,10 @@ def _trial_run(vault: Vault, host: Host, connection: Connection, folder: Path, f
     if host.events:
         has_rules = f"{vault.folders['rules']}/" in str(_run_hook(host, present, "start", folder))
         yield judged(has_rules, "the start hook gives the rules", "the start hook gives no rules")
-        write = {"file_path": str(vault.root / PROBE)}
+        # Unlike a file tool, this needs both shells' grammars.
+        write = {"command": f"Set-Content {PROBE}", "cwd": str(vault.root)}
         stops = _fits(
-            _run_hook(host, present, "tool", folder, tool_name="write", tool_input=write), host.deny("")
+            _run_hook(host, present, "tool", folder, tool_name="powershell", tool_input=write), host.deny("")
         )
         yield judged(stops, "the guard stops a protected write", "the guard lets a protected file be written")
     if servers := [entry for entry in connection.entries if entry.keys[1:] == ("amvault",)]:

@@ -86,6 +86,11 @@ def test_the_same_twice_is_saved_once_and_a_near_duplicate_is_pointed_out(my, ki
     assert my.faults() == []
 
 
+def test_nobody_is_told_to_supersede_a_whole_list_of_lessons(my):
+    my.write("01-Projects/shop/_feedback/compacted.md", "# Lessons\n\n- Deploy on Tuesday, after lunch.\n")
+    assert "--supersedes" not in my.run("new", "feedback", "Lessons", "-p", "shop", "--body", "Deploy.").err
+
+
 def test_supersedes_marks_the_old_note_and_keeps_its_other_bytes(my):
     old = my.write(f"{MEMORY}/port.md", "\ufeff---\r\n# mine\r\ntags:  [a]\r\n---\r\nIt is 80.\r\n")
     for _ in range(2):

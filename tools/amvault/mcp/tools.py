@@ -199,8 +199,6 @@ class Tools:
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)
         if starts_work:
             self.chosen.append(path.rpartition("/")[2])
-        if draft.kind == "project" and draft.body and (draft.summary or not change.paths):
-            remarks.append("The body was not saved. Append it to the project's overview.")
         remarks += [f"It claims the working folder: its overview lists {repo} under repos." for repo in repos]
         return "\n".join([path, *remarks, *change.notices])
 

@@ -32,8 +32,12 @@ def save(
 
     def plan(change: Change) -> str:
         if draft.kind == "project":
-            summary = draft.summary or draft.body
-            return new_project(change, draft.title, list(repos), summary, shared=shared).folder
+            started = new_project(
+                change, draft.title, list(repos), draft.summary or draft.body, shared=shared
+            )
+            if draft.body and (draft.summary or not change.paths):
+                change.notices.append("The body was not saved. Append it to the project's overview.")
+            return started.folder
         path = new_note(change, owner, draft)
         if draft.kind == "feedback" and path not in change.listing.files:
             change.notices += suggest.hints(change, Note(path, change.read(path).text))

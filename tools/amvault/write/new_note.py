@@ -89,7 +89,8 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
     path = f"{folder}/{free_name(change, name, project)}.md"
     change.write(path, text)
     if not draft.supersedes:
-        labelled = {f'"{other.title}" ({other.path})': other.titled for other in others}
+        single = (other for other in others if not _collects(other.path))
+        labelled = {f'"{other.title}" ({other.path})': other.titled for other in single}
         point_out_near_duplicate(change, fresh.titled, labelled)
     return path
 
@@ -174,10 +175,14 @@ def _superseded_by(change: Change, project: Project | None, draft: Draft, path: 
     return [draft.supersedes]
 
 
+def _collects(path: str) -> bool:
+    """Tell whether a note holds many lessons or facts, so that no single one can replace it."""
+    return path.endswith("/compacted.md") or any(has_ending(path, ending) for ending in ENDINGS)
+
+
 def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> None:
     old = change.find(name)
-    collects = old.endswith("/compacted.md") or any(has_ending(old, ending) for ending in ENDINGS)
-    if old == successor or collects or not is_note(old):
+    if old == successor or _collects(old) or not is_note(old):
         raise Refused(
             f"{old} cannot be superseded: name an older note with a single fact, or correct it in place."
         )

@@ -36,6 +36,7 @@ class Context(NamedTuple):
     left_out: list[str]  # wholly or in part
     rules_left_out: list[str]
     full_size: int  # the budget that would hold everything
+    project_lessons: int
 
 
 def size(text: str) -> int:
@@ -85,6 +86,7 @@ def build(
         left_out=[part.path for part in notes if not page.has(part)],
         rules_left_out=[part.path for part in page.rules if not page.has(part)],
         full_size=full_size,
+        project_lessons=len(memory.lessons),
     )
 
 

@@ -146,7 +146,7 @@ def _flagged(lesson: Lesson) -> Lesson:
 def _compacted(project: Project, note: Note, standing: list[Lesson]) -> Part | None:
     """Give compacted.md as it is written, or if a lesson of it was withdrawn, only those that stand."""
     items = [f"- {lesson.title} {lesson.text}".strip() for lesson in standing if lesson.kind == "compacted"]
-    if note.prose.strip() and lessons.withdrawn_items(project):
+    if note.links and lessons.withdrawn_items(project):
         note = Note(note.path, "\n".join(items))
     part = _list(note)
     return part and part._replace(pieces=())  # Where it does not fit, its lessons have their lines.

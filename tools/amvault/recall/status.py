@@ -46,14 +46,11 @@ def status(vault: Vault) -> dict[str, Any]:
     }
 
 
-def headline(vault: Vault, project: Project | None) -> str:
+def headline(vault: Vault, project: Project | None, project_lessons: int) -> str:
     """Write the one line that the human sees as an agent starts. It is empty if there is nothing to say."""
-    standing = lessons.standing(vault, project)
-    said = (
-        [f"{counted(len(standing), 'lesson')} in force{f' in {project.name}' if project else ''}."]
-        if standing
-        else []
-    )
+    said = []
+    if standing := len(lessons.of_rules(vault)) + project_lessons:
+        said.append(f"{counted(standing, 'lesson')} in force{f' in {project.name}' if project else ''}.")
     rows = read_queue(vault, load_note(vault, vault.queue).text, Resolver([])).rows
     if waiting := [row.rule for row in rows if row.status == "watching"]:
         more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""

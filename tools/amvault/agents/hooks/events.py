@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from amvault.agents.hooks.guard import objection
 from amvault.agents.hooks.lesson_guard import breaches
@@ -23,6 +23,9 @@ from amvault.vault.lessons.history import RECALLED, STOPPED
 from amvault.vault.lessons.lesson import Lesson
 from amvault.vault.projects import Workplace, workplace
 from amvault.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from amvault.recall.context import Context
 
 EVENTS = ("start", "subagent", "compact", "prompt", "tool", "reply", "stop")  # each is a method of Hook
 MUTE = "AMVAULT_MUTE"
@@ -74,7 +77,7 @@ class Hook:
         tool, folder = self._field("tool_name", "toolName"), str(self.folder)
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if tool == self.host.subagent_tool and not os.environ.get(MUTE):
-            return self.host.brief(arguments, self._context())
+            return self.host.brief(arguments, self._context().text)
         call = read_call(tool, arguments, folder, self.host.bash_is_powershell)
         if reason := objection(self.vault, call, folder, self.host.tells_shell_folder):
             return self.host.deny(reason)
@@ -105,7 +108,7 @@ class Hook:
             return self.host.ask(
                 _told("The agent wants to go against a lesson:", final, "Allow it this once?")
             )
-        self._is_first(attempt)
+        self._note(attempt)
         self._count(STOPPED, final)
         way_out = (
             "repeat this very call, and they are asked" if self.host.can_ask else "they must do it themselves"
@@ -113,12 +116,18 @@ class Hook:
         advice = f"Follow it, and do not work around it. If the human wants an exception, {way_out}."
         return self.host.deny(_told("Stopped by a lesson from the human:", final, advice))
 
+    def _note(self, event: str) -> bool:
+        """Note an event of the session, and tell whether that worked."""
+        with suppress(OSError):
+            if self.session:
+                self.session.note(event)
+                return True
+        return False
+
     def _is_first(self, event: str) -> bool:
         """Note an event, and tell whether it is new. Where nothing can be noted, nothing is ever new."""
         with suppress(OSError):
-            if self.session and not self.session.has(event):
-                self.session.note(event)
-                return True
+            return bool(self.session and not self.session.has(event) and self._note(event))
         return False
 
     def _count(self, event: str, given: list[Lesson]) -> None:
@@ -133,35 +142,31 @@ class Hook:
         from amvault.recall.status import headline
         from amvault.vault import checkouts
 
-        with suppress(OSError):
-            if self._field("source") in ("compact", "clear"):
-                self.compact()
-            if self.session:
-                self.session.note("start")
+        if self._field("source") in ("compact", "clear"):
+            self.compact()
+        self._note("start")
         if project := self.workplace.project:
             checkouts.remember(self.vault, self.folder)
             history.track_checks(project)
-        answer = self.host.inject(event, self._context())
-        line = headline(self.vault, project) if event == "start" else ""
+        context = self._context()
+        answer = self.host.inject(event, context.text)
+        line = headline(self.vault, project, context.project_lessons) if event == "start" else ""
         return self.host.with_line_for_human(answer, line) if line else answer
 
     def subagent(self) -> Answer:
-        return self.host.inject("subagent", self._context())
+        return self.host.inject("subagent", self._context().text)
 
-    def _context(self) -> str:
+    def _context(self) -> "Context":
         from amvault.recall import context
 
         notice = f"Tell the human: {self.fault}\n" if self.fault else ""
         budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
         has_agents_md = self.vault.relative(self.folder) == "" and self.host.loads_agents_md(self.vault)
-        return (
-            notice
-            + context.build(self.vault, self.workplace.project, budget, with_agents_md=not has_agents_md).text
-        )
+        built = context.build(self.vault, self.workplace.project, budget, with_agents_md=not has_agents_md)
+        return built._replace(text=notice + built.text)
 
     def compact(self) -> None:
-        if self.session:
-            self.session.note("compact")
+        self._note("compact")
 
     def prompt(self) -> Answer:
         from amvault.agents.hooks.corrections import is_correction
@@ -171,8 +176,7 @@ class Hook:
             return None
         corrects = is_correction(text)
         if corrects:
-            with suppress(OSError):
-                self.session.note("correction")
+            self._note("correction")
         self._log("user", text)
         if self.session.lost_context():
             return self.start("prompt")

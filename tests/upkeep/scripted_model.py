@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 folder, prompt = Path(sys.argv[1]), sys.stdin.buffer.read().decode()
-with open(folder / "prompts", "a", encoding="utf-8") as log:
+with open(folder / "prompts", "a", encoding="utf-8", newline="") as log:
     log.write(prompt + "\0")
 memory, records = (
     [json.loads(line) for line in part.split("\n") if line]
@@ -30,5 +30,5 @@ else:
         ]
     }
 if (folder / "script.py").exists():
-    exec((folder / "script.py").read_text())
+    exec((folder / "script.py").read_bytes())
 print(f"Here you are:\n```json\n{json.dumps(answer)}\n```")

@@ -184,7 +184,7 @@ def test_the_gate_stands_before_the_model_and_before_the_write(nights, vault):
     "script",
     [
         "import time; time.sleep(60)",
-        "import subprocess; subprocess.run(['sleep', '60'])",
+        "import subprocess; subprocess.run([sys.executable, '-c', 'import time; time.sleep(60)'])",
         "while True: print('never sleeps ' * 9999)",
         "print(json.dumps(answer)[:-9]); sys.exit()",
         "sys.exit('Out of credit')",
@@ -249,7 +249,7 @@ def test_without_a_usable_command(vault):
         "sys.exit()",
         "answer = [{'structured_output': answer}]",
         "for each in answer.get('edits', []): each['chat'] = [each['chat'], 'another']",
-        "import subprocess; subprocess.Popen(['sleep', '600'])",
+        "import subprocess; subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])",
     ],
 )
 def test_an_answer_is_found_however_the_command_gives_it(nights, script):

@@ -35,6 +35,7 @@ def test_the_attribute_files_of_macos_change_no_report(queued, home):
     queued.run("import", home / "memories", "-p", "shop", "--yes", code=None)
     assert queued.snapshot() == notes
     queued.run("move", "in-shop", "renamed")
+    queued.run("new", "project", "garden")
 
 
 @pytest.mark.skipif(os.name != "nt", reason="only Windows keeps an open file from being moved")

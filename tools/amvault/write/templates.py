@@ -106,7 +106,7 @@ def project(vault: Vault, name: str, title: str, summary: str, repos: list[str])
 def _project_sources(vault: Vault, folder: str) -> dict[str, str]:
     """Read the vault's own project templates, or the shipped ones if it has none."""
     listed = files.list_files(vault.root, folder.rstrip("/"), hidden=lambda path: True).files
-    if own := sorted(path for path in listed if path.endswith(".jinja")):
+    if own := sorted(path for path in listed if path.endswith(".jinja") and "/._" not in path):
         return {path.removeprefix(folder): _source(vault, path) for path in own}
     prefix, texts = f"{SHIPPED_FOLDER}/project/", shipped.installed()
     return {path.removeprefix(prefix): text for path, text in texts.items() if path.startswith(prefix)}

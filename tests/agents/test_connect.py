@@ -96,10 +96,10 @@ def test_what_each_host_gets(plain_vault, home):
     }
     assert settings(home, ".claude.json")["mcpServers"]["amvault"]["args"][-2:] == ["--vault", root]
     codex = tomllib.loads(home.read(".codex/config.toml"))
-    assert (codex["default_permissions"], codex["tui"], codex["mcp_servers"]["amvault"]["required"]) == (
+    assert (codex["default_permissions"], codex["tui"], "required" in codex["mcp_servers"]["amvault"]) == (
         "amvault",
         {"bell": True},
-        True,
+        False,
     )
     assert codex["permissions"]["amvault"]["filesystem"] == {root: "write", f"{root}/00-Rules": "read"}
     assert "\n" not in home.read(".codex/config.toml").replace("\r\n", "") + home.read(
@@ -237,7 +237,7 @@ def test_the_users_own_codex_sandbox_and_layout_stay(plain_vault, home, own, add
     home.write(".codex/config.toml", own)
     plain_vault.run("connect", "codex", "--yes")
     config = tomllib.loads(home.read(".codex/config.toml").replace(plain_vault.root.as_posix(), "V"))
-    assert config["mcp_servers"].pop("amvault")
+    assert config["mcp_servers"].pop("amvault") and config.pop("mcp_optional_startup_grace_ms")
     assert config == {"mcp_servers": {}} | tomllib.loads(own) | added
     plain_vault.run("disconnect", "--yes")
     assert home.read(".codex/config.toml") == own

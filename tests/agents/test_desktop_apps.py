@@ -115,8 +115,9 @@ def test_print_gives_an_entry_that_works_and_changes_nothing(plain_vault, home):
     assert "cline" in entry["args"] and "context" in mcp_tools(entry["command"], entry["args"])
 
 
-def test_codex_waits_for_a_slow_server(plain_vault, home):
+def test_codex_waits_for_a_slow_server_and_starts_without_one(plain_vault, home):
     plain_vault.run("connect", "codex", "--yes")
-    assert (
-        tomllib.loads(home.read(".codex/config.toml"))["mcp_servers"]["amvault"]["startup_timeout_sec"] >= 60
-    )
+    config = tomllib.loads(home.read(".codex/config.toml"))
+    server = config["mcp_servers"]["amvault"]
+    assert server["startup_timeout_sec"] >= 60 and config["mcp_optional_startup_grace_ms"] >= 20_000
+    assert "required" not in server

@@ -130,6 +130,31 @@ def test_a_missing_vault_blocks_no_other_work(world, host):
     assert (world.repo.read("a.txt"), world.repo.read("b.txt")) == ("a\n", "b\n")
 
 
+def replace_python(world, program):
+    """Make every setting of the hosts name another program in Python's place."""
+    for path, data in world.home.snapshot().items():
+        world.home.write(path, data.replace(sys.executable.encode(), str(program).encode()))
+
+
+@every_host
+def test_a_toolkit_that_was_removed_blocks_no_other_work(world, host):
+    world.connect(host)
+    replace_python(world, world.home / "gone/python")
+    run = world.run(host, write(world.repo / "a.txt", "a\n"), shell("echo b > b.txt"), allow_shell=True)
+    assert RULE not in run.sent(0)
+    assert (world.repo.read("a.txt"), world.repo.read("b.txt")) == ("a\n", "b\n")
+
+
+@pytest.mark.parametrize(("seconds", "has_tools"), [(11, True), (200, False)])
+def test_codex_starts_however_slow_the_mcp_server_is(world, seconds, has_tools):
+    world.connect("codex")
+    script = f'#!/bin/sh\n[ "$4" != mcp ] || sleep {seconds}\nexec {sys.executable} "$@"\n'
+    replace_python(world, world.home / "slow")
+    (world.home / world.home.write("slow", script)).chmod(0o755)
+    assert RULE in world.run("codex", mcp("save", kind="feedback", title="Round prices down")).sent(0)
+    assert ("Round prices down" in world.repo.run("lessons").out) == has_tools
+
+
 def test_our_grant_does_not_outrank_the_users_own_deny_in_copilot(world):
     world.connect("copilot")
     world.run("copilot", write(world.vault / "03-Maps/mine.md", "x\n"), flags=["--deny-tool=write"])

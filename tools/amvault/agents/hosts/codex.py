@@ -9,6 +9,7 @@ from amvault.agents.hosts.host import CLIENT, Check, Host, Memory, with_flags
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
 
 TRUST = "Codex skips hooks until you trust them: start it, type /hooks, and trust those of amvault."
+WAIT = "wait of up to 30 seconds for MCP servers to start"
 HEADLESS = ("exec", "--skip-git-repo-check", "--ephemeral")
 RESTRICTIONS = "sandbox_mode=read-only approval_policy=never web_search=disabled agents.enabled=false"
 FEATURES = (
@@ -37,9 +38,11 @@ class Codex(Host):
         config = self.folder() / "config.toml"
         yield from wiring.hooks(self.folder() / "hooks.json", self.events, "apply_patch|Bash")
         yield from _sandbox(wiring, str(config))
-        # It waits only for a required server, and by default does not start if that takes ten seconds.
-        patience = {"required": True, "startup_timeout_sec": 120}
-        yield from wiring.mcp(config, "mcp_servers", **patience, default_tools_approval_mode="approve")
+        # Not `required`, or Codex would not start once the toolkit is gone. For others it waits one second.
+        server = {"startup_timeout_sec": 120, "default_tools_approval_mode": "approve"}
+        for entry in wiring.mcp(config, "mcp_servers", **server):
+            yield entry
+            yield Entry(WAIT, str(config), ("mcp_optional_startup_grace_ms",), 30_000, optional=True)
         yield from wiring.skills()
 
     def checks(self, scratch: Path) -> Iterator[Check]:

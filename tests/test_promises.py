@@ -19,7 +19,7 @@ from amvault.cli import COMMANDS
 from amvault.cli._common import parser_for
 from amvault.write import shipped
 from checking import fill, publish, with_remote
-from helpers import AMVAULT, DATA, Folder, fake_key, from_template
+from helpers import AMVAULT, DATA, Folder, fake_key, from_template, needs_shell
 from record_release import HOSTS, OWN_SETTINGS, commands, keys, mcp_tools, options, signatures
 
 RECORDING = (DATA / "release-1.0.0.json").read_text("utf-8")
@@ -65,8 +65,6 @@ class World:
 
 @pytest.fixture
 def world(tmp_path):
-    if sys.platform == "win32":
-        pytest.skip("the recorded settings and hook lines are those for a POSIX shell")
     return World(tmp_path.resolve())
 
 
@@ -136,7 +134,7 @@ def test_the_hook_lines_answer_as_they_did(world, host):
     assert {"start", "prompt", "tool", "stop"} <= {call["event"] for call in calls}
     for call in calls:
         words = shlex.split(call["line"].removesuffix(" || true"))
-        assert words[:4] == AMVAULT
+        assert [str(Path(words[0])), *words[1:4]] == AMVAULT
         result = world.shop.run(*words[4:], stdin=call["sent"])
         assert result.err == ""
         if call["keys"] != [""]:  # Where the release was silent, a later one may have something to say.
@@ -145,6 +143,7 @@ def test_the_hook_lines_answer_as_they_did(world, host):
 
 
 def test_the_pre_push_hook_stops_a_secret_and_nothing_else(world):
+    needs_shell()
     with_remote(world.vault)
     publish(world.vault)
     world.vault.write("03-Maps/fine.md", "Fine.\n")
@@ -156,6 +155,7 @@ def test_the_pre_push_hook_stops_a_secret_and_nothing_else(world):
     assert (push.returncode, "03-Maps/key.md" in push.stdout + push.stderr) == (1, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the recorded connections are those of a POSIX system")
 @pytest.mark.parametrize("connects_again", [False, True])
 def test_disconnect_gives_back_every_byte_of_the_users_settings(world, connects_again):
     if connects_again:

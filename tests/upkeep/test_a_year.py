@@ -51,11 +51,15 @@ def compact_as_an_agent_would(vault, project):
     apply(vault, partial(compact.apply_result, project=project, result=result))
 
 
-def review_as_the_human_would(folder, vault, approves):
+def review_as_the_human_would(vault, approves):
     notes = suggest.suggest(View(vault))[0].notes
     row = apply(vault, partial(rows.add, rule=notes[0].title, evidence=[note.path for note in notes]))[1]
     if row.status == "watching":
-        folder.run("queue", "approve" if approves else "reject", row.id, terminal=True, stdin="y\n")
+        apply(
+            vault,
+            partial(rows.decide, shown=row, status="approved" if approves else "rejected"),
+            agent="human",
+        )
     return apply(vault, graduate)[1]
 
 
@@ -84,9 +88,7 @@ def live(folder, tmp_path, days, corrections, review_every):
             assert (night.chats, night.failures) == ([f"claude-{day}"], [])
             assert (folder / project.file("distilled")).stat().st_size <= 3000
             if (day + 1) % review_every == 0:
-                graduated += review_as_the_human_would(
-                    folder, vault, approves=(day + 1) // review_every % 2 == 1
-                )
+                graduated += review_as_the_human_would(vault, approves=(day + 1) // review_every % 2 == 1)
             started = context.build(vault, project)
             assert len(started.text.encode()) < 9500
             assert started.rules_left_out == []

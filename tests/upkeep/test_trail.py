@@ -164,7 +164,7 @@ def test_a_worktree_a_squash_and_a_merge(repo, tmp_path):
         topic.write(name, name)
         topic.commit(message)
         topic.run("trail", "add", name)
-    topic.git("-c", "sequence.editor=true", "rebase", "--quiet", "--interactive", "--autosquash", "main")
+    topic.git("-c", "sequence.editor=:", "rebase", "--quiet", "--interactive", "--autosquash", "main")
     assert texts(topic) == ["one", "two"]
     repo.git("merge", "--quiet", "--no-ff", "--no-edit", "topic")
     assert texts(repo, "diff", "HEAD~") == ["one", "two"]

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from helpers import needs_shell
 from terminal import DECISIONS, TODAY, Terminal
 
 DECIDE = ("new", "decision", "Go", "-p", "shop")
@@ -26,6 +27,8 @@ ABORTS = {"bisect": "bisect reset", "detached": "switch main"}
 
 def start(vault, operation):
     """Make the branches main and side disagree on one note, and stop git in the middle of `operation`."""
+    if operation == "bisect":
+        needs_shell()  # In an older git it is a script.
     vault.git("switch", "--create", "side")
     vault.write("clash.md", "Side\n")
     vault.commit()
@@ -71,7 +74,7 @@ def test_a_correction_does_not_stand_in_the_way_of_the_rebase(my, ending):
     my.run(*CORRECT, "--supersedes", "in-shop")
     my.git("checkout", "--theirs", "clash.md")
     my.git("add", "clash.md")
-    subprocess.run(["git", "-c", "core.editor=true", "rebase", ending], cwd=my, capture_output=True)
+    subprocess.run(["git", "-c", "core.editor=:", "rebase", ending], cwd=my, capture_output=True)
     if ending == "--skip":
         my.git("rebase", "--skip")
     my.run(*NEXT_WRITE)

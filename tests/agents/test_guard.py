@@ -297,3 +297,12 @@ def test_a_symlink_is_judged_by_its_name_and_by_its_target(ask, plain_vault, hom
     (plain_vault / "00-Rules/outside.md").symlink_to(home / "code/00-Rules/own.md")
     assert ask("Write", {"file_path": "V/03-Maps/rules/a.md"})
     assert ask("Write", {"file_path": "V/00-Rules/outside.md"})
+
+
+def test_the_users_own_tools_folder_beside_ours_may_be_removed(ask, plain_vault):
+    plain_vault.write("tools/amvault/a.py", "")
+    if (plain_vault / "Tools").exists():
+        pytest.skip("where case is ignored, they are one folder")
+    plain_vault.write("Tools/saw.md", "")
+    assert ask("Bash", {"command": "rm -r 'V/Tools'"}) is None
+    assert "tools is protected" in ask("Bash", {"command": "rm -r 'V/tools'"})

@@ -38,7 +38,9 @@ def _protected(vault: Vault, write: Write) -> str | None:
         paths.append(f"{beside}/{name}".lstrip("/"))
     if write.whole_tree and not only_the_link:
         tree = Path(os.path.realpath(write.path)).as_posix().rstrip("/")
-        paths += [entry for entry in vault.protected if is_under((vault.root / entry).as_posix(), tree)]
+        paths += [
+            entry for entry in vault.protected if is_under((vault.root / entry).parent.as_posix(), tree)
+        ]
     removes = write.unlinks and not write.content
     for path in filter(None, paths):
         if _is_guarded(vault, path) and not (removes and is_under(path, LOCAL)):

@@ -108,6 +108,18 @@ def test_the_scope(plain_vault):
     assert len(found(plain_vault, "quokka", limit=2)) == 2
 
 
+def test_an_abbreviation_is_not_the_beginning_of_other_words(folder):
+    folder.write("a.md", "Put the name away.")
+    folder.write("b.md", "The NAS is in the attic.")
+    assert [found(folder, query) for query in ("AWS", "NAS", "awa")] == [[], ["b.md"], ["a.md"]]
+
+
+def test_the_closing_line_of_a_decision_is_neither_found_nor_shown(vault):
+    vault.run("new", "decision", "Keep a quokka", "-p", "example-project", "--body", "It smiles.")
+    assert "<!-- end" in vault.git("show")
+    assert vault.run("search", "quokka").out.endswith("It smiles.\n")
+
+
 def test_outdated_notes_rank_last_and_say_so(folder):
     folder.write("old.md", '---\nsuperseded_by: "[[new]]"\n---\n# Quokka quokka')
     folder.write("_archive/older.md", "# Quokka\n\nWords.")

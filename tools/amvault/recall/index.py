@@ -15,8 +15,9 @@ from amvault.base.paths import stem
 from amvault.base.secrets import find_secrets
 from amvault.base.text import printable
 from amvault.base.words import searchable
+from amvault.vault.decisions import CLOSING
 from amvault.vault.note import Note, load_note
-from amvault.vault.projects import is_archived, is_feedback
+from amvault.vault.projects import has_ending, is_archived, is_feedback
 from amvault.vault.vault import Vault
 
 PASSAGE = 400  # characters
@@ -42,7 +43,8 @@ Stamps = dict[str, int | None]  # None for a file that may yet change unseen
 
 def passages(note: Note) -> list[str]:
     """Cut a note before a heading, or at the first line, sentence or word past the usual length."""
-    text, found, start = note.words, [], 0
+    text = CLOSING.sub("", note.words) if has_ending(note.path, "decisions") else note.words
+    found, start = [], 0
     while start < len(text):
         least, most = start + PASSAGE, start + 2 * PASSAGE
         end = (

@@ -76,6 +76,8 @@ def _ranked(
     open_ended = {term for term in terms if len(term) == 1 and not term.isascii()}
     if prefix:
         open_ended |= {term for term in terms if len(terms) == 1 or len(term.encode()) >= SHORTEST_PREFIX}
+        # SQLite takes NAS for a plural, and would look for all that begins with "na".
+        open_ended -= {term for term in terms if re.fullmatch("[a-z]{2}s", term)}
     quoted = [f'"{term}"*' if term in open_ended else f'"{term}"' for term in terms]
     any_term = " OR ".join(quoted)
     condition, values = scope

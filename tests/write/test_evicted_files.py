@@ -30,6 +30,17 @@ def test_a_command_that_needs_it_says_so_and_changes_nothing(my, path, command):
     assert "not downloaded" in my.refuses(*command)
 
 
+def test_a_project_that_was_renamed_by_hand_gets_no_second_decisions_file(my):
+    evict(my, DECISIONS)
+    (my / "01-Projects/shop").rename(my / "01-Projects/store")
+    assert "not downloaded" in my.refuses("new", "decision", "Go", "-p", "store")
+
+
+def test_a_move_says_whose_links_it_could_not_see(my):
+    evict(my, NOTE)
+    assert f"{NOTE} cannot be read (iCloud has not downloaded it)" in my.run("move", "in-blog", "other").err
+
+
 def test_its_name_and_its_number_stay_taken(my):
     for command in (("new", "memory", "Fact", "-p", "shop"), ("new", "doc", "Plan", "-p", "shop")):
         evict(my, path := my.run(*command).path)

@@ -89,10 +89,12 @@ def has_ending(path: str, ending: str) -> bool:
 
 
 def _names(folder: Path) -> list[str]:
+    """List what a folder shows, with the notes that iCloud has evicted."""
     try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+        names = {re.sub(r"^\.(.+\.md)\.icloud$", r"\1", name) for name in os.listdir(folder)}
     except OSError:
         return []
+    return sorted(name for name in names if not name.startswith("."))
 
 
 def list_projects(vault: Vault) -> list[Project]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
-from amvault.base.files import SIZE_LIMIT
+from amvault.base.files import SIZE_LIMIT, is_evicted
 from amvault.base.markdown.document import JSON_STRING, Document
 from amvault.base.markdown.links import Resolver, plain_spaces, split_target
 from amvault.base.markdown.syntax import Link
@@ -96,7 +96,8 @@ def linking_files(
             with open(root + path, "rb", buffering=0) as file:
                 data = file.read().lower()
         except OSError as error:
-            change.notices.append(f"{path} cannot be read ({error.strerror}), so its links are unchanged.")
+            cause = "iCloud has not downloaded it" if is_evicted(root + path) else error.strerror
+            change.notices.append(f"{path} cannot be read ({cause}), so its links are unchanged.")
             continue
         unsure = path in certain or len(names) > 100 or b"\0" in data
         if unsure or any(all(word in data for word in words) for words in names):

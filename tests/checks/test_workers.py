@@ -96,7 +96,9 @@ def job_that_leaves_a_child(parent, batch):
     return Job("works", Path("sign"))(batch) if os.getpid() == parent else leave_a_child()
 
 
-def test_a_pipe_that_outlives_its_worker_holds_nothing_up(started, home):
+def test_a_pipe_that_outlives_its_worker_holds_nothing_up(started, home, monkeypatch):
+    # A second worker might be killed as it starts its child, which Windows then leaves suspended.
+    monkeypatch.setattr(workers, "_spare_cores", lambda: 1)
     before = set(threading.enumerate())
     assert dict(workers.spread(partial(job_that_leaves_a_child, os.getpid()), FILES)) == SIZES
     assert not (home / "gone").exists()

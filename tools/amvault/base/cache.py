@@ -1,6 +1,7 @@
 """Cache files, and the JSON files that carry a format version."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -51,6 +52,8 @@ def digest(text: str) -> str:
 @cache
 def code_version() -> str:
     """Return a hash that changes with any edit of the toolkit, so that new code never trusts old results."""
-    package = Path(__file__).parent.parent
-    stamps = sorted(files.list_files(package).files.items())
-    return digest(repr([(path, stamp) for path, stamp in stamps if path.endswith(".py")]))
+    folders = os.walk(Path(__file__).parent.parent)
+    paths = sorted(
+        f"{folder}/{name}" for folder, _, names in folders for name in names if name.endswith(".py")
+    )
+    return digest(repr([(path, files.stamp_of(path)) for path in paths]))

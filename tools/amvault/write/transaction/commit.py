@@ -33,7 +33,10 @@ def commit(vault: Vault, entry: Entry, waiting: Path, *, late: bool = False) -> 
     # A file that went missing by other means, as when iCloud evicts it, is not ours to delete.
     paths = [path for path in entry.paths if path in removed or os.path.lexists(root / path)]
     checkout = git.checkout_of(root)
-    nested = [path for path in paths if git.checkout_of((root / path).parent) != checkout]
+    folders = {
+        folder for folder in set(map(os.path.dirname, paths)) if git.checkout_of(root / folder) != checkout
+    }
+    nested = [path for path in paths if os.path.dirname(path) in folders]
     notices = [f"{path} lies in a git repository of its own. Commit it there." for path in nested]
     paths = [path for path in paths if not path.startswith(".trash/") and path not in nested]
     tracked = git.tracked(root, paths if len(paths) <= MAX_ARGUMENTS else [])

@@ -89,10 +89,11 @@ def entry_for(change: Change) -> Entry:
 def _hunks(before: bytes, after: bytes) -> list[Hunk] | None:
     """Return what undoes an edit, with no secret in it, or None if the edit took a secret out."""
     hunks = _differences(before, after)
-    if not any(replaced for _, _, replaced in hunks):
+    file = decode(before)
+    if not any(replaced for _, _, replaced in hunks) or not (secrets := find_secrets(file.text)):
         return hunks
-    file, hunks, offset = decode(before), [], 0
-    for start, end, _ in find_secrets(file.text):
+    hunks, offset = [], 0
+    for start, end, _ in secrets:
         secret = file.encode(file.text[start:end])[len(file.mark) :]
         old, _, before = before.partition(secret)
         new, kept, after = after.partition(secret)
@@ -124,6 +125,10 @@ def _aligned(old: list[bytes], new: list[bytes]) -> Iterator[tuple[bytes, bytes]
     anchors = {line for line, count in old_counts.items() if count == 1 == new_counts[line]}
     old_start = new_start = 0
     while old_start < len(old) or new_start < len(new):
+        if (line := old[old_start : old_start + 1]) == new[new_start : new_start + 1]:  # as most lines are
+            yield line[0], line[0]
+            old_start, new_start = old_start + 1, new_start + 1
+            continue
         old_end, new_end = len(old), len(new)
         old_seen: dict[bytes, int] = {}
         new_seen: dict[bytes, int] = {}
@@ -136,7 +141,7 @@ def _aligned(old: list[bytes], new: list[bytes]) -> Iterator[tuple[bytes, bytes]
                 if position < len(lines) and lines[position] in anchors:
                     seen[lines[position]] = position
                     ahead.append(lines[position])
-            if met := [line for line in ahead if line in old_seen and line in new_seen]:
+            if met := [anchor for anchor in ahead if anchor in old_seen and anchor in new_seen]:
                 old_end, new_end = old_seen[met[0]] + 1, new_seen[met[0]] + 1
                 break
         old_part, new_part = old[old_start:old_end], new[new_start:new_end]

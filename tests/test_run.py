@@ -40,6 +40,7 @@ def copy(folder, tmp_path, monkeypatch):
         wheel.writestr("server-1.dist-info/RECORD", "")
     for name, value in (("CONFIG_FILE", os.devnull), ("NO_INDEX", "1"), ("FIND_LINKS", wheels.root.as_uri())):
         monkeypatch.setenv(f"PIP_{name}", value)
+    monkeypatch.delenv("PYTHONPYCACHEPREFIX", raising=False)
     folder.write("backend.py", BACKEND)
     folder.write("pyproject.toml", PROJECT)
     folder.write("metadata", METADATA.format("amvault") + EXTRA)
@@ -61,6 +62,7 @@ def test_it_lives_outside_the_vault_and_keeps_mcp_through_every_rebuild(copy, ho
     python = run(copy, "connect").stdout.splitlines()[0]
     assert python.startswith(str(home)) and serves(python)
     assert len(list(copy.root.rglob("*"))) < 20
+    assert not list(copy.root.glob("tools/**/*.pyc"))
     assert run(copy, "check").stderr == ""
 
     copy.append("pyproject.toml", "# A later release, whose new library cannot be fetched\n")
@@ -81,4 +83,5 @@ def test_what_calls_the_environment_of_the_first_release_keeps_working(copy):
     assert run(copy, "check").returncode == 0
     assert serves(copy / OLD_HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
     assert not (copy / library).exists()
+    assert not list(copy.root.glob("tools/**/*.pyc"))
     assert run(copy, "check").stderr == ""

@@ -29,6 +29,7 @@ LOCAL = ROOT / ".amvault" / "local"
 HOME = user_cache() / "amvault" / f"venv-{hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]}"
 OLD_HOME = LOCAL / "venv"  # where version 1.0.0 put it
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+PACKAGES = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
 PYTHON = HOME / SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 EXTRAS = {"test": "test", "lint": "test lint", "connect": "mcp", "doctor": "mcp", "mcp": "mcp"}
 PIP_ARCHIVE = "https://bootstrap.pypa.io/pip/pip.pyz"
@@ -65,6 +66,11 @@ def prepare(needed: "set[str]") -> None:
     # One that still runs is only added to, so that the hooks work on if there is no connection.
     if not succeeds(PYTHON, "-c", ""):
         venv.create(HOME, clear=True, symlinks=os.name != "nt")
+    # Bytecode would otherwise lie among the vault's own files. That folder also replaces the standard
+    # library's own cache, so unwritten it would slow every start.
+    settings = f"sys.pycache_prefix = {str(HOME / 'bytecode')!a}; sys.dont_write_bytecode = False"
+    for packages in HOME.glob(PACKAGES):
+        (packages / "bytecode.pth").write_text(f"import sys; {settings}\n")
     install = ["install", "--quiet", "--disable-pip-version-check", "--editable"]
     install.append(f".[{','.join(sorted(extras))}]" if extras else ".")
     if subprocess.run([*pip(), *install], cwd=ROOT, stdout=sys.stderr).returncode:
@@ -82,7 +88,7 @@ def forward_old_home() -> None:
     """Leave a few files that lead here in its place, since agents and the push hook may still call it."""
     shutil.rmtree(OLD_HOME, ignore_errors=True)  # Windows keeps what a running agent holds open.
     succeeds(PYTHON, "-m", "venv", "--without-pip", OLD_HOME)
-    for packages in HOME.glob("[Ll]ib/**/site-packages"):
+    for packages in HOME.glob(PACKAGES):
         if (old := OLD_HOME / packages.relative_to(HOME)).is_dir():
             (old / "amvault.pth").write_text(f"import site; site.addsitedir({str(packages.resolve())!a})\n")
     for pattern in ("amvault*", "vault-check*"):
@@ -95,10 +101,6 @@ def main(command: str = "--help", *arguments: str) -> int:
         print("The toolkit needs Python 3.11 or later. Install it from python.org.", file=sys.stderr)
         return 2
     prepare(set(EXTRAS.get(command, "").split()))
-    # Bytecode would otherwise lie among the vault's own files.
-    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(HOME / "bytecode"))
-    # That folder also replaces the standard library's own cache, so unwritten it would slow every start.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     steps = {
         "test": [["-m", "pytest", "-n", "auto", *arguments]],
         "generate": [["tools/generate.py"]],

@@ -106,6 +106,33 @@ def test_doctor_notices_a_guard_that_cannot_read_commands(plain_vault, folder, m
     assert results["the guard lets a protected file be written"] == "failed"
 
 
+def without(library, folder, *words):
+    """Run the toolkit as after an update, or a pull, that needs a library which is not installed."""
+    folder.write(f"{library}.py", "raise ModuleNotFoundError(name=__name__)")
+    search_path = {"PYTHONPATH": os.pathsep.join([str(folder.root), *sys.path])}
+    command = [sys.executable, "-P", "-m", "amvault", *map(str, words)]
+    return subprocess.run(command, input="{}", env=os.environ | search_path, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("host", ["claude", "copilot", "cursor", "pi"])
+def test_a_start_that_fails_sends_the_agent_to_the_vault_and_the_human_to_the_fix(plain_vault, folder, host):
+    done = without("frontmatter", folder, "hook", "start", "--host", host, "--vault", plain_vault)
+    answer = json.loads(done.stdout)
+    assert done.returncode == 0
+    assert re.search("/AGENTS.md and follow it. Tell the human: .*tools/run.py doctor", str(answer))
+    assert ("tools/run.py doctor" in answer.get("systemMessage", "")) == (host in ("claude", "pi"))
+
+
+@pytest.mark.parametrize(
+    ("command", "library", "code"),
+    [("doctor", "frontmatter", 2), ("check", "frontmatter", 2), ("hook tool", "tomllib", 1)],
+)
+def test_a_command_names_the_library_that_it_lacks(plain_vault, folder, command, library, code):
+    done = without(library, folder, *command.split(), "--vault", plain_vault)
+    assert done.stderr.startswith(f"The toolkit lacks the library {library}. Run `python3 tools/run.py")
+    assert done.returncode == code
+
+
 def test_geminis_deny_rule_matches_either_slash(plain_vault, home):
     plain_vault.run("connect", "gemini", "--yes")
     pattern = tomllib.loads(home.read(".gemini/policies/amvault.toml"))["rule"][0]["argsPattern"]

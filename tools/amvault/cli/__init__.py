@@ -45,6 +45,8 @@ LEVELS = {
     },
 }
 COMMANDS = {name: summary for level in LEVELS.values() for name, summary in level.items()}
+# An update or a pull can bring code that needs more than is installed.
+SET_UP_AGAIN = "Run `python3 tools/run.py doctor` in the vault, or install the toolkit again."
 
 
 def overview() -> str:
@@ -65,12 +67,16 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
     # A command makes many small objects and no cycles to speak of, so collecting often only costs time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # Spares Python a last search for garbage as it exits.
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        code = _dispatch(sys.argv[1:] if arguments is None else arguments, program)
+        code = _dispatch(arguments, program)
         sys.stdout.flush()
         return code
     except VaultError as error:
         return _fail(str(error), error.exit_code)
+    except ModuleNotFoundError as error:
+        print(f"The toolkit lacks the library {error.name}. {SET_UP_AGAIN}", file=sys.stderr)
+        return 1 if "hook" in arguments else 2  # An agent takes a hook's 2 for a denial.
     except BrokenPipeError:
         return 2
     except OSError as error:

@@ -7,6 +7,8 @@ import json
 import sys
 from itertools import pairwise
 
+from amvault.cli import SET_UP_AGAIN
+
 
 def hook(event: str = "", *words: str) -> int:
     given = dict(pairwise(words))
@@ -22,7 +24,7 @@ def hook(event: str = "", *words: str) -> int:
     if not vault:
         print("This command is for the hooks that `amvault connect` sets up.", file=sys.stderr)
         return 0
-    host, answer = host_named(given.get("--host", DEFAULT_HOST)), None
+    host, payload, answer = host_named(given.get("--host", DEFAULT_HOST)), None, None
     try:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
         answer = events.answer(host.name, event, vault, payload, log_chats="--log-chats" in words)
@@ -30,7 +32,12 @@ def hook(event: str = "", *words: str) -> int:
         # Some hosts take a failed hook for a refusal. The error's message might quote a secret.
         from amvault.cli._common import tell
 
-        tell(f"amvault: the {event} hook failed ({type(error).__name__}). Run `amvault doctor`.")
+        way_out = SET_UP_AGAIN if isinstance(error, ModuleNotFoundError) else "Run `amvault doctor`."
+        fault = f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}"
+        tell(fault)
+        if event == "start" and isinstance(payload, dict):  # Nobody reads a hook's standard error.
+            by_hand = f"The memory did not load, so read {vault}/AGENTS.md and follow it. Tell the human:"
+            answer = host.with_line_for_human(host.inject(event, f"{by_hand} {fault}"), fault)
     if answer:
         from amvault.base.secrets import masked
 

@@ -36,7 +36,8 @@ def shell(request):
 def python_in(folder):
     """Return a Python in this folder that has the toolkit."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    (next(folder.rglob("site-packages")) / "toolkit.pth").write_text("\n".join(sys.path))
+    lines = [*sys.path, f"import sys; sys.pycache_prefix = {sys.pycache_prefix!a}"]
+    (next(folder.rglob("site-packages")) / "toolkit.pth").write_text("\n".join(lines))
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 

@@ -210,6 +210,18 @@ def test_chats_are_logged_only_on_request(host, home, name):
     ]
 
 
+def test_copilots_reply_is_awaited_and_is_never_a_subagents(home, monkeypatch):
+    def said(text, **fields):
+        return json.dumps({"type": "assistant.message", "data": {"content": text}, **fields}) + "\n"
+
+    stop = {"transcriptPath": str(home / "events.jsonl"), "timestamp": 1798234792974}
+    own_call = json.dumps({"type": "hook.start", "data": {"input": stop}})
+    home.write("events.jsonl", said("An earlier reply."))
+    late = said("The reply.") + said("A sub-agent's.", agentId="helper") + own_call
+    monkeypatch.setattr("time.sleep", lambda _: home.append("events.jsonl", late))
+    assert host_named("copilot").last_reply(stop) == "The reply."
+
+
 DRIVERS = {
     "opencode": """
         const hooks = await plugin.Amvault({ client: {}, directory: cwd }), system = [];

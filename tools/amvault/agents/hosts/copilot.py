@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -11,6 +12,7 @@ from amvault.agents.hosts.host import Answer, Host, first_text
 from amvault.agents.hosts.wiring import ACCESS, SECONDS, Wiring
 
 MAX_TRANSCRIPT_TAIL = 1_000_000
+MAX_TRANSCRIPT_WAIT = 1  # seconds
 
 
 class Copilot(Host):
@@ -69,10 +71,21 @@ class Copilot(Host):
 
     def last_reply(self, payload: dict[str, Any]) -> str:
         """Read the reply from the transcript, as the payload lacks it."""
-        with suppress(OSError), open(first_text(payload, "transcriptPath"), "rb") as transcript:
-            transcript.seek(max(transcript.seek(0, os.SEEK_END) - MAX_TRANSCRIPT_TAIL, 0))
-            for line in reversed(transcript.readlines()):
+        if path := first_text(payload, "transcriptPath"):
+            for line in reversed(_transcript_up_to(str(payload.get("timestamp", "")), path).splitlines()):
                 with suppress(ValueError, LookupError, TypeError):
-                    if (event := json.loads(line))["type"] == "assistant.message":
+                    if (event := json.loads(line))["type"] == "assistant.message" and "agentId" not in event:
                         return str(event["data"]["content"])
         return super().last_reply(payload)
+
+
+def _transcript_up_to(timestamp: str, path: str) -> bytes:
+    """Return the transcript's end once it has the hook's own call, since Copilot saves it a moment late."""
+    tail, deadline = b"", time.monotonic() + MAX_TRANSCRIPT_WAIT
+    while True:
+        with suppress(OSError), open(path, "rb") as transcript:
+            transcript.seek(max(transcript.seek(0, os.SEEK_END) - MAX_TRANSCRIPT_TAIL, 0))
+            tail = transcript.read()
+        if timestamp.encode() in tail or time.monotonic() > deadline:
+            return tail
+        time.sleep(0.05)

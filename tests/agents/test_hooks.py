@@ -219,6 +219,8 @@ def test_copilots_reply_is_awaited_and_is_never_a_subagents(home, monkeypatch):
     home.write("events.jsonl", said("An earlier reply."))
     late = said("The reply.") + said("A sub-agent's.", agentId="helper") + own_call
     monkeypatch.setattr("time.sleep", lambda _: home.append("events.jsonl", late))
+    # A busy machine must not use up the wait.
+    monkeypatch.setattr("amvault.agents.hosts.copilot.MAX_TRANSCRIPT_WAIT", 60)
     assert host_named("copilot").last_reply(stop) == "The reply."
 
 

@@ -1,7 +1,7 @@
 """Records what a release stores and offers, for test_promises.py.
 
 usage, with a Python in which that release is installed:
-    python tests/record_release.py > tests/data/release-1.0.0.json
+    python tests/record_release.py > tests/data/release-VERSION.json
 
 It uses the release as a person would, in a temporary folder, and writes stand-ins for this machine's paths.
 """
@@ -58,6 +58,10 @@ REPORTS = [
     "trail diff HEAD~1",
     "trail add Later",
     "run",
+    "lessons",
+    "lessons --run 'npm install zod'",
+    "lessons --edit dist/app.js",
+    "lessons --prompt 'Add a dependency'",
     "compact shop",
     "import ../../home/memories -p shop --yes",
     "new project Garden",
@@ -175,6 +179,13 @@ def fill_vault(root):
         "new feedback 'Count the words twice' -p blog",
         "new feedback 'Spell out the month' -p shop",
         "new feedback 'Spell out the months' -p blog",
+        "new feedback 'Use pnpm' -p shop --when 'add a dependency' --never-run 'npm install' "
+        "--never-edit dist/ --never-write debugger --never-write-in '*.js' --before-run 'git tag' "
+        "--before-edit schema.sql",
+        "new feedback 'Never force a push' -p shop --never-run 'git push --force'",
+        "new feedback 'Keep the logs' -p blog --never-edit '*.log'",
+        "queue add 'Never force a push' --evidence never-force-a-push --stated",
+        "queue add 'Keep every log' --evidence keep-the-logs --stated",
         "new memory Till -p shop --body 'The quokka guards it, in `src/gone.py`.'",
         "new memory 'Old prices' -p shop",
         "queue add 'Count twice' --evidence count-the-change-twice --evidence count-the-words-twice",
@@ -184,7 +195,9 @@ def fill_vault(root):
     ):
         toolkit(line, vault)
     queue = vault / "04-Feedback/graduation-queue.md"
-    write(queue, queue.read_text().replace("watching (new) | count-twice", "approved | count-twice"))
+    write(
+        queue, re.sub(r"watching \(new\)(?= \| (?:count-twice|never-force))", "approved", queue.read_text())
+    )
     run("git add --all && git commit --quiet --message Edit", vault)
     earlier = []
     for line in UNDONE:
@@ -228,11 +241,7 @@ def call_hooks(root):
 
 def record(root):
     from amvault.cli import COMMANDS
-
-    try:
-        from amvault.cli._common import parser_for
-    except ImportError:
-        from amvault.cli.common import parser_for  # its place in 1.0.0
+    from amvault.cli._common import parser_for
 
     home, vault, shop = root / "home", root / "vault", root / "code/shop"
     for path, text in OWN_SETTINGS.items():

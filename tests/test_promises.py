@@ -1,6 +1,6 @@
-"""What users stored with release 1.0.0 still opens, and programs written against it still run.
+"""What users stored with each release still opens, and programs written against it still run.
 
-The data is that release's own output, made by record_release.py. Never edit it to make a test pass.
+The data is each release's own output, made by record_release.py. Never edit it to make a test pass.
 """
 
 import json
@@ -15,6 +15,7 @@ import pytest
 from platformdirs import user_config_path, user_state_path
 
 import amvault
+from amvault.base.cache import digest
 from amvault.cli import COMMANDS
 from amvault.cli._common import parser_for
 from amvault.write import shipped
@@ -22,20 +23,36 @@ from checking import fill, publish, with_remote
 from helpers import AMVAULT, DATA, Folder, fake_key, from_template, needs_shell
 from record_release import HOSTS, OWN_SETTINGS, commands, keys, mcp_tools, options, signatures
 
-RECORDING = (DATA / "release-1.0.0.json").read_text("utf-8")
-RELEASE = json.loads(RECORDING)
+
+@pytest.fixture(params=sorted(DATA.glob("release-*.json")), ids=lambda path: path.stem)
+def recording(request):
+    return request.param.read_text("utf-8")
+
+
+@pytest.fixture
+def release(recording):
+    return json.loads(recording)
+
+
+def with_new_checksum(state):
+    """A state file begins with a checksum of the paths in it, and those are new."""
+    header, _, places = state.partition("\n")
+    return f"{header.split()[0]} {crc32(places.encode())}\n{places}"
 
 
 class World:
     """The recorded home, vault and code repository, laid out under `root`."""
 
-    def __init__(self, root):
-        text = RECORDING.replace("{ROOT}", root.as_posix()).replace(
+    def __init__(self, root, recording):
+        text = recording.replace("{ROOT}", root.as_posix()).replace(
             "{PYTHON}", Path(sys.executable).as_posix()
         )
         self.stored = json.loads(text)
         self.home, self.vault, self.shop = (Folder(root / name) for name in ("home", "vault", "code/shop"))
         for path, content in self.stored["home"].items():
+            if path.endswith("-checkouts"):  # Its name begins with a hash of the vault's path.
+                path = f".config/amvault/state/{digest(str(self.vault))}-checkouts"
+                content = with_new_checksum(content)
             path = path.replace(".config/amvault", str(user_config_path("amvault")))
             self.home.write(path.replace(".local/state/amvault", str(user_state_path("amvault"))), content)
         self.lay_out_vault()
@@ -47,12 +64,7 @@ class World:
     def lay_out_vault(self):
         self.vault.git("init", "--quiet")
         for path, content in self.stored["vault"].items():
-            self.vault.write(path, content)
-        # This file begins with a checksum of the paths in it, and those are new.
-        header, _, places = self.vault.read(".amvault/local/checkouts").partition("\n")
-        self.vault.write(
-            ".amvault/local/checkouts", f"{header.split()[0]} {crc32(places.encode())}\n{places}"
-        )
+            self.vault.write(path, with_new_checksum(content) if path.endswith("/checkouts") else content)
         (self.vault / ".git/hooks/pre-push").chmod(0o755)
         for setting in self.stored["vault_git_config"]:
             self.vault.git("config", *setting.partition(" ")[::2])
@@ -64,8 +76,8 @@ class World:
 
 
 @pytest.fixture
-def world(tmp_path):
-    return World(tmp_path.resolve())
+def world(tmp_path, recording):
+    return World(tmp_path.resolve(), recording)
 
 
 def test_the_vault_opens_whole_and_reading_changes_nothing(world):
@@ -78,6 +90,21 @@ def test_the_vault_opens_whole_and_reading_changes_nothing(world):
     assert "Graduate" in world.vault.run("status").out
     assert world.vault.run("run", "hello").out == "Hello\n"
     assert world.vault.snapshot() == before
+
+
+@pytest.mark.parametrize("recording", [DATA / "release-1.1.0.json"], indirect=True, ids=["release-1.1.0"])
+def test_stored_checks_stop_and_remind_as_they_did(world):
+    def verdict(*call):
+        return world.shop.run("lessons", *call, "--json").json["verdict"]
+
+    assert verdict("--run", "sudo npm install zod") == "stopped"
+    assert verdict("--run", "git push --force", "-p", "blog") == "stopped"  # by a principle
+    assert verdict("--edit", "dist/app.js") == "stopped"
+    assert verdict("--edit", "app.js", "--write", "debugger") == "stopped"
+    assert verdict("--edit", "notes.txt", "--write", "debugger") == "allowed"
+    assert verdict("--run", "git tag v1") == verdict("--edit", "schema.sql") == "reminded"
+    rows = world.vault.run("queue", "list", "--json").json["rows"]
+    assert rows[1]["checks"] == {"never_edit": ["*.log"]}
 
 
 def test_the_baseline_hides_what_it_accepted_and_nothing_new(world):
@@ -94,10 +121,10 @@ def test_the_baseline_hides_what_it_accepted_and_nothing_new(world):
 def test_the_manifest_tells_edited_files_from_untouched_ones(world, tmp_path):
     newer = from_template(tmp_path / "newer")
     newer.write(".amvault/manifest.json", world.vault.read(".amvault/manifest.json"))
-    for path in ("prompts/weekly-lint.md", "AGENTS.md"):
+    edited = ["04-Feedback/graduation-queue.md", "AGENTS.md"]
+    for path in ("prompts/weekly-lint.md", *edited):
         newer.append(path, "\nNewer.\n")
     world.vault.append("AGENTS.md", "\nMine.\n")
-    edited = ["04-Feedback/graduation-queue.md", "AGENTS.md"]
     assert world.vault.run("update", "--from", newer, "--yes", "--json").json["edited"] == edited
     assert world.vault.read("AGENTS.md").endswith("Mine.\n")
     assert world.vault.read("prompts/weekly-lint.md").endswith("Newer.\n")
@@ -171,9 +198,9 @@ def test_every_report_keeps_its_exit_code_and_its_json_keys(world):
         assert set(released) - keys(report) <= {".notices[]", ".notices[] str"}, line  # A list may be empty.
 
 
-def test_every_command_and_flag_is_still_there():
+def test_every_command_and_flag_is_still_there(release):
     parsers = commands(parser_for, COMMANDS)
-    for command, released in RELEASE["commands"].items():
+    for command, released in release["commands"].items():
         present = options(parsers[command])
         for name, (count, required, choices) in released.items():
             new_count, now_required, new_choices = present.pop(name)
@@ -186,10 +213,10 @@ def test_every_command_and_flag_is_still_there():
         assert [name for name, (_, required, _) in present.items() if required] == [], command
 
 
-def test_the_stored_mcp_entry_serves_every_tool_with_its_parameters(world):
+def test_the_stored_mcp_entry_serves_every_tool_with_its_parameters(world, release):
     entry = json.loads(world.home.read(".claude.json"))["mcpServers"]["amvault"]
     tools = mcp_tools(entry["command"], entry["args"])
-    for tool, released in RELEASE["mcp_tools"].items():
+    for tool, released in release["mcp_tools"].items():
         assert set(tools[tool].get("required", [])) <= set(released.get("required", [])), tool
         for name, schema in released["properties"].items():
             present = tools[tool]["properties"][name]
@@ -197,10 +224,10 @@ def test_the_stored_mcp_entry_serves_every_tool_with_its_parameters(world):
             assert set(schema.get("enum", [])) <= set(present.get("enum", schema.get("enum", []))), name
 
 
-def test_the_python_names_keep_their_signatures():
-    assert set(RELEASE["names"]) <= set(amvault.__all__)
+def test_the_python_names_keep_their_signatures(release):
+    assert set(release["names"]) <= set(amvault.__all__)
     assert issubclass(amvault.Refused, amvault.VaultError)
-    for name, released in RELEASE["signatures"].items():
+    for name, released in release["signatures"].items():
         present = signatures()[name]
         assert [parameter for parameter in present if parameter in released] == released
         added = [parameter for parameter in present if parameter not in released]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from amvault.agents.hosts import all_hosts
-from amvault.vault.caller import HOST_VARIABLES
+from amvault.vault.caller import HOSTS
 from helpers import Folder, from_template, has_symlinks, home_variables
 from terminal import EVIDENCE, RULE, Terminal
 
@@ -26,7 +26,7 @@ def move_home(monkeypatch, root):
         ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in os.environ:
-        if (name.startswith(FOREIGN) or name in HOST_VARIABLES) and name != "AMVAULT_REAL_HOSTS":
+        if (name.startswith(FOREIGN) or name in HOSTS.values()) and name != "AMVAULT_REAL_HOSTS":
             monkeypatch.delenv(name)
     for name, value in home_variables(folder).items():
         monkeypatch.setenv(name, value)

@@ -4,7 +4,13 @@ import json
 from datetime import date, timedelta
 
 from amvault.agents.hooks import events
+from amvault.agents.hosts import host_named, tool_kind
 from amvault.base.paths import slug
+from amvault.calls import tool_call
+
+
+def read_call(tool, arguments, folder):
+    return tool_call.read_call(tool_kind(host_named("claude"), tool), arguments, folder)
 
 
 def write_lesson(vault, title, body="", *, project="shop", days_ago=30, folder="_feedback", **properties):

@@ -243,13 +243,11 @@ def test_a_released_agents_md_with_only_its_blank_filled_in_is_updated(world, ne
     assert world.vault.read("AGENTS.md") == newest.replace("\n", newline)
 
 
-def test_a_page_that_left_the_manual_stays_while_the_readme_links_to_it(world):
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_page_that_left_the_manual_goes_unless_it_was_edited(world, is_edited):
     page, text = "docs/obsidian-plugins.md", "# Obsidian plugins\n"
     manifest = json.loads(world.vault.read(shipped.MANIFEST))
     manifest["files"][page] = shipped.fingerprint(text)
-    fill(world.vault, {shipped.MANIFEST: json.dumps(manifest), page: text, "README.md": f"[Plugins]({page})"})
+    fill(world.vault, {shipped.MANIFEST: json.dumps(manifest), page: text + "Mine.\n" * is_edited})
     world.vault.run("update", "--yes")
-    assert world.vault.read(page) == text
-    world.vault.write("README.md", "My vault")
-    world.vault.run("update", "--yes")
-    assert not (world.vault / page).exists()
+    assert (world.vault / page).exists() == is_edited

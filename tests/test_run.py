@@ -26,7 +26,6 @@ PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-pat
 METADATA = "Metadata-Version: 2.1\nName: {}\nVersion: 1\n"
 EXTRA = 'Provides-Extra: mcp\nRequires-Dist: server; extra == "mcp"\n'
 MAIN = "import sys, importlib.util as util\nprint(sys.executable)\nprint(bool(util.find_spec('server')))"
-OLD_HOME = ".amvault/local/venv"
 pytestmark = pytest.mark.slow
 
 
@@ -74,14 +73,3 @@ def test_it_lives_outside_the_vault_and_keeps_mcp_through_every_rebuild(copy, ho
     copy.write("metadata", METADATA.format("amvault") + EXTRA)
     shutil.rmtree(os.path.dirname(os.path.dirname(python)))  # as a cleaner of caches does
     assert run(copy, "check").stdout.splitlines() == [python, "True"]
-
-
-def test_what_calls_the_environment_of_the_first_release_keeps_working(copy):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", copy / OLD_HOME], check=True)
-    copy.write(f"{OLD_HOME}/ready-0123456789ab", ",mcp")
-    library = copy.write(f"{OLD_HOME}/a-library.py", "")
-    assert run(copy, "check").returncode == 0
-    assert serves(copy / OLD_HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-    assert not (copy / library).exists()
-    assert not list(copy.root.glob("tools/**/*.pyc"))
-    assert run(copy, "check").stderr == ""

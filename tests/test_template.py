@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -17,7 +18,6 @@ from uv import find_uv_bin
 
 from amvault.agents import chat_log
 from amvault.cli._common import parser_for
-from amvault.cli._reference import reference
 from amvault.vault import settings
 from amvault.vault.vault import FIVE_ROLES
 from amvault.write import shipped
@@ -64,7 +64,10 @@ def test_what_ships():
 
 
 def test_the_manual_has_the_present_commands_and_settings():
-    assert TEMPLATE["docs/command-reference.md"] == reference()
+    assert (
+        TEMPLATE["docs/command-reference.md"]
+        == runpy.run_path(REPOSITORY / "tools/generate.py")["reference"]()
+    )
     assert tomllib.loads(blocks("toolkit-settings", "toml")[0]) == {"format": 1, **settings.DEFAULTS}
     assert chat_log.parse(blocks("stored-formats", "json")[3].encode()).text == "Prices include tax."
 

@@ -8,9 +8,10 @@ from functools import partial
 import pytest
 
 from amvault.base.errors import Refused
+from amvault.lessons import in_force
 from amvault.queue import rows
 from amvault.upkeep.distill.distilled import DistilledMemory, LessonEdit, Revision
-from amvault.vault import decisions, lessons
+from amvault.vault import decisions
 from amvault.vault.projects import Project
 from amvault.vault.vault import Vault
 from amvault.write.transaction.apply import apply
@@ -149,7 +150,9 @@ def test_all_that_was_saved_is_there_once_and_only_approved_rules_hold(my, tmp_p
     clone = day.clones[0]
     vault = Vault(clone.root)
     assert {path: clone.read(path).rstrip().rpartition("\n")[2] for path in day.notes} == day.notes
-    taught = [lesson.title for lesson in lessons.of_project(Project(vault, "shop")) if "step" in lesson.title]
+    taught = [
+        lesson.title for lesson in in_force.of_project(Project(vault, "shop")) if "step" in lesson.title
+    ]
     assert len(taught) == sum("_feedback" in path for path in day.notes)
     recorded = decisions.standing(clone.read(DECISIONS))
     assert sorted((entry.title, entry.body) for entry in recorded) == sorted(day.decisions.items())
@@ -158,7 +161,7 @@ def test_all_that_was_saved_is_there_once_and_only_approved_rules_hold(my, tmp_p
     assert sorted(row["rule"] for row in queued) == sorted(day.rules)
     assert {row["rule"] for row in queued if "app" in row["projects"]} == day.bumped
     approved = sorted(rule for rule in RULES if day.decided[rule] == {"approved"})
-    assert sorted(rule.title for rule in lessons.of_rules(vault)) == approved
+    assert sorted(rule.title for rule in in_force.of_rules(vault)) == approved
     for folder in day.scratch.root.iterdir():
         is_new = f"01-Projects/shop/_memory/fact-{folder.name}.md" not in day.notes
         assert ("Nothing new" in clone.run("import", folder, "-p", "shop", "--dry-run").out) != is_new

@@ -3,15 +3,79 @@
 Run it in the template repository alone: it copies the template's files into the package.
 """
 
+import argparse
 import json
+import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from amvault.base.version import __version__
-from amvault.cli._reference import reference
+from amvault.cli import LEVELS
+from amvault.cli._common import parser_for
+from amvault.lessons.checks import CHECKS
 from amvault.write import shipped
 
 ROOT = Path(__file__).resolve().parent.parent
+INTRODUCTION = """\
+# Commands
+
+This page is generated from `--help`. A command exits with 0 when all is well, 1 for findings or a refused \
+change, and 2 when it could not run. Each takes `--vault DIR`. An option is explained where it first appears.
+"""
+
+
+def reference() -> str:
+    lines = [INTRODUCTION]
+    explained: set[str] = set()
+    for level, commands in LEVELS.items():
+        lines += [f"## {level.capitalize()}\n"]
+        for command in commands:
+            lines += _sections(parser_for(command), f"amvault {command}", explained)
+    return "\n".join(lines)
+
+
+def _sections(parser: argparse.ArgumentParser, name: str, explained: set[str]) -> Iterator[str]:
+    actions = [action for action in parser._actions if action.dest not in ("help", "vault")]
+    if groups := [action for action in actions if isinstance(action, argparse._SubParsersAction)]:
+        for command, child in groups[0].choices.items():
+            yield from _sections(child, f"{name} {command}", explained)
+        return
+    positional = [action for action in actions if not action.option_strings]
+    items = {action: f"- `{_spelled(action)}`: {action.help}\n" for action in actions if action.help}
+    known = [action for action in items if action.option_strings and items[action] in explained]
+    takes = ", ".join(f"`{action.option_strings[0]}`" for action in known)
+    yield f"### `{' '.join([name, *map(_spelled, positional)])}`\n"
+    yield f"{parser.description} Takes {takes}.\n" if known else f"{parser.description}\n"
+    if new := [item for action, item in items.items() if action not in known]:
+        yield "".join(new)
+    explained.update(new)
+
+
+def _spelled(action: argparse.Action) -> str:
+    choices = "|".join(action.choices) if action.choices else None
+    value = "" if action.nargs == 0 else str(action.metavar or choices or action.dest.upper())
+    if action.option_strings:
+        return f"{', '.join(action.option_strings)} {value}".strip()
+    forms = {"?": f"[{value}]", "*": f"[{value}...]", "...": f"[{value}...]", "+": f"{value}..."}
+    return forms.get(str(action.nargs), value)
+
+
+def with_checks(path: str) -> str:
+    """Return a file in which the part that lists the checks is written anew from their table."""
+    text = (ROOT / path).read_text("utf-8")
+    if path.endswith(".json"):
+        types = json.loads(text)["types"] | dict.fromkeys(CHECKS, "multitext")
+        return json.dumps({"types": types}, indent=2) + "\n"
+    if path.endswith(".base"):
+        checks = [name for name, check in CHECKS.items() if check.verb]
+        tests = "".join(f"            - '!note.{name}.isEmpty()'\n" for name in checks)
+        text = re.sub(r"(?m)(?:^ +- '!note\.\w+\.isEmpty\(\)'\n)+", tests, text)
+        return re.sub(
+            r"(?s)(?<=- note\.when\n).*", "".join(f"      - note.{name}\n" for name in CHECKS), text
+        )
+    rows = "".join(f"| `{name}` | {check.effect} |\n" for name, check in CHECKS.items())
+    return re.sub(r"(?<=\| Property \| Does \|\n\| --- \| --- \|\n)(?:\|.*\n)*", lambda _: rows, text)
 
 
 def main() -> int:
@@ -25,6 +89,8 @@ def main() -> int:
                 file.write_text(text, "utf-8", newline="\n")
 
     settle("docs/command-reference.md", reference())
+    for path in (".obsidian/types.json", "01-Projects/Dashboard.base", "docs/from-correction-to-rule.md"):
+        settle(path, with_checks(path))
     template = shipped.collect(ROOT, shipped.TEMPLATE)
     settle("tools/amvault/template.json", json.dumps(template, indent=1, ensure_ascii=False) + "\n")
     everything = shipped.collect(ROOT, shipped.TEMPLATE + shipped.TOOLKIT)

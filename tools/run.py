@@ -8,7 +8,6 @@ python3 tools/run.py generate  rewrite the generated files
 
 import hashlib
 import os
-import shutil
 import subprocess
 import sys
 import urllib.request
@@ -27,7 +26,6 @@ ROOT = Path(__file__).resolve().parent.parent
 LOCAL = ROOT / ".amvault" / "local"
 # Its thousands of files stay out of the vault, which iCloud or OneDrive may sync.
 HOME = user_cache() / "amvault" / f"venv-{hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]}"
-OLD_HOME = LOCAL / "venv"  # where version 1.0.0 put it
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 PACKAGES = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
 PYTHON = HOME / SCRIPTS / ("python.exe" if os.name == "nt" else "python")
@@ -58,11 +56,10 @@ def prepare(needed: "set[str]") -> None:
     """Install the toolkit with the extras that are needed, and with MCP if it ever was."""
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + sys.version.encode()).hexdigest()[:12]
     ready, has_mcp = HOME / "ready", LOCAL / "uses-mcp"  # That one outlasts a cleaning of the cache.
-    old_markers = list(OLD_HOME.glob("ready-*"))
-    if {state, *needed} <= words_in(ready) and PYTHON.exists() and not old_markers:
+    if {state, *needed} <= words_in(ready) and PYTHON.exists():
         return
     print("Setting up. This takes a minute, once.", file=sys.stderr)
-    extras = (needed | words_in(ready, has_mcp, *old_markers)) & {"mcp", "test", "lint"}
+    extras = (needed | words_in(ready, has_mcp)) & {"mcp", "test", "lint"}
     # One that still runs is only added to, so that the hooks work on if there is no connection.
     if not succeeds(PYTHON, "-c", ""):
         venv.create(HOME, clear=True, symlinks=os.name != "nt")
@@ -79,21 +76,7 @@ def prepare(needed: "set[str]") -> None:
         LOCAL.mkdir(parents=True, exist_ok=True)
         (LOCAL / ".gitignore").write_text("*\n")
         has_mcp.write_text("mcp")
-    if OLD_HOME.is_dir():
-        forward_old_home()
     ready.write_text(" ".join([state, *extras]))
-
-
-def forward_old_home() -> None:
-    """Leave a few files that lead here in its place, since agents and the push hook may still call it."""
-    shutil.rmtree(OLD_HOME, ignore_errors=True)  # Windows keeps what a running agent holds open.
-    succeeds(PYTHON, "-m", "venv", "--without-pip", OLD_HOME)
-    for packages in HOME.glob(PACKAGES):
-        if (old := OLD_HOME / packages.relative_to(HOME)).is_dir():
-            (old / "amvault.pth").write_text(f"import site; site.addsitedir({str(packages.resolve())!a})\n")
-    for pattern in ("amvault*", "vault-check*"):
-        for script in (HOME / SCRIPTS).glob(pattern):
-            shutil.copy(script, OLD_HOME / SCRIPTS)
 
 
 def main(command: str = "--help", *arguments: str) -> int:

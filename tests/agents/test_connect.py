@@ -66,7 +66,7 @@ def test_connect_twice_and_disconnect_leave_every_byte_as_it_was(plain_vault, ho
     stamps = {path: (home / path).stat().st_mtime_ns for path in home.snapshot()}
     assert plain_vault.run("connect", *HOSTS, "--yes").out.count("nothing to change") == len(HOSTS)
     assert {path: (home / path).stat().st_mtime_ns for path in home.snapshot()} == stamps
-    assert "# Who I am" in home.run("context").out
+    assert "agents share this memory" in home.run("context").out
     home.run("disconnect", "--yes")
     assert everything(home) == before
 

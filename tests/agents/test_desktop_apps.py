@@ -7,9 +7,9 @@ import tomllib
 import pytest
 
 from amvault.agents.host_files import jsonc
-from amvault.agents.hosts import APPS, host_named
+from amvault.agents.hosts import APPS, host_named, installed
 from amvault.agents.hosts.wiring import Wiring
-from amvault.agents.plan import Plan, installed
+from amvault.agents.plan import Plan
 from amvault.base.errors import Refused
 from amvault.vault.vault import Vault
 from record_release import mcp_tools
@@ -67,7 +67,7 @@ def test_the_windows_package_gets_no_file_that_would_hide_the_users_own(plain_va
 
 
 def test_another_products_traces_are_no_app(home, monkeypatch):
-    devin = host_named("windsurf").places()[1]
+    devin = list(APPS["windsurf"].places())[1]
     for path in (".codeium/config.json", devin / "config.json", ".vscode/argv.json", ".claude/x", "bin/zed"):
         home.write(path, "{}")
     (home / "bin/zed").chmod(0o755)
@@ -91,7 +91,7 @@ def test_connect_doctor_and_disconnect(plain_vault, home):
     assert windsurf["mcpServers"]["amvault"]["args"][-1] == plain_vault.root.as_posix()
     assert set(zed["context_servers"]["amvault"]) == {"command", "args"}
     assert "// at night" in home.read(paths[3])
-    plain_vault.run("disconnect", *APPS[:3], "--yes")
+    plain_vault.run("disconnect", *list(APPS)[:3], "--yes")
     assert "ok     Zed: the MCP server answers" in plain_vault.run("doctor").out
     home.write(paths[3], home.read(paths[3]).replace('"command"', '"enabled": false, "command"'))
     assert "failed Zed: its MCP server is switched off" in plain_vault.run("doctor", code=1).out

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from amvault.agents.hooks.guard import objection
-from amvault.agents.hooks.tool_call import read_call
 from amvault.vault.vault import Vault
 from helpers import fake_key, from_template, has_symlinks
+from lesson_notes import read_call
 
 NOTE = "01-Projects/example-project/_memory/example-project-overview.md"
 

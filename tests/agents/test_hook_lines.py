@@ -129,6 +129,7 @@ def test_a_start_that_fails_sends_the_agent_to_the_vault_and_the_human_to_the_fi
     [("doctor", "frontmatter", 2), ("check", "frontmatter", 2), ("hook tool", "tomllib", 1)],
 )
 def test_a_command_names_the_library_that_it_lacks(plain_vault, folder, command, library, code):
+    plain_vault.write("00-Rules/_principles/brief.md", "---\ntype: principle\n---\n# Be brief\n")
     done = without(library, folder, *command.split(), "--vault", plain_vault)
     assert done.stderr.startswith(f"The toolkit lacks the library {library}. Run `python3 tools/run.py")
     assert done.returncode == code

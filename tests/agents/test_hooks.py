@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from amvault.agents.hooks.session import LONG_SESSION, NUDGE
 from amvault.agents.hosts import host_named
 from amvault.agents.record import load
+from amvault.lessons.session import LONG_SESSION, NUDGE
 from helpers import DATA, Folder, fake_key, from_template, has_symlinks
 
 RECORDED = json.loads((DATA / "host-payloads.json").read_text())
@@ -75,8 +75,9 @@ def test_the_start_hook_gives_the_context_in_the_hosts_dialect(host, name):
     assert host.send("start", host.recorded("start")) == (
         {"additionalContext": text} if name == "copilot" else shared
     )
+    host.vault.append("AGENTS.md", "\nWrite in German.\n")
     inside = injected(host.send("start", host.recorded("start") | {"cwd": str(host.vault)}))
-    assert ("# Agent instructions" in inside) == (name == "gemini")
+    assert ("Write in German." in inside) == (name == "gemini")
 
 
 @pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
@@ -138,11 +139,11 @@ def test_copilot_gets_the_context_again_after_compaction(host):
     host = host("copilot")
     assert host.say("Go on") is None
     host.send("compact", host.recorded("start"))
-    assert "# Who I am" in injected(host.say("Go on"))
+    assert "agents share this memory" in injected(host.say("Go on"))
     assert host.say("Go on") is None
     host.send("compact", host.recorded("start"))
     call = host.recorded("start") | {"toolName": "bash", "toolArgs": {"command": "ls"}}
-    assert "# Who I am" in injected(host.send("tool", call))
+    assert "agents share this memory" in injected(host.send("tool", call))
     assert host.send("tool", call) is None
 
 
@@ -177,7 +178,9 @@ def test_nothing_blocks_the_users_work(host):
     host.vault.write("vault.toml", "[broken")
     assert host.send("tool", own) is None
     assert host.send("tool", host.recorded("write"))
-    assert re.search("vault.toml is not valid TOML.*# Who I am", injected(host.send("start", own)), re.DOTALL)
+    assert re.search(
+        "vault.toml is not valid TOML.*agents share this memory", injected(host.send("start", own)), re.DOTALL
+    )
     shutil.rmtree(host.vault.root)
     assert host.send("tool", own) is host.say("No, wrong") is host.stop() is None
     assert "amvault doctor" in injected(host.send("start", own))

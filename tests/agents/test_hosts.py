@@ -8,7 +8,7 @@ import pytest
 import amvault
 from amvault.agents import child_process
 from amvault.agents.hosts import HOSTS, host_named
-from amvault.vault.caller import HOST_VARIABLES
+from amvault.vault import caller
 
 PACKAGE = Path(amvault.__file__).parent
 # These lie below agents/: one lists environment variables, the other common names of files.
@@ -31,14 +31,14 @@ def test_only_its_own_folder_names_a_host():
 
 def test_each_host_has_its_record():
     assert [host_named(name).name for name in HOSTS if host_named(name).title] == list(HOSTS)
-    assert set(HOST_VARIABLES.values()) <= set(HOSTS)
+    assert [name for name in HOSTS if not host_named(name).tools] == []
 
 
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", caller.HOSTS)
 def test_a_hook_loads_only_its_own_host_and_nothing_heavy(name):
     code = f"import sys, amvault.agents.hooks.events as e; e.host_named({name!r}); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert [host for host in HOSTS if f"amvault.agents.hosts.{host.replace('-', '_')}" in loaded] == [name]
+    assert [host for host in HOSTS if f"amvault.agents.hosts.{host}" in loaded] == [name]
     assert not loaded & {
         "yaml",
         "markdown_it",

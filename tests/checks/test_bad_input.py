@@ -35,7 +35,7 @@ def unreadable(*paths):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_encodings_and_line_ends(folder, encoding, newline):
     text = f"---\ndue: YYYY-MM-DD\n---\n# Café\n[[Café#Café]] [[Gone]]\n“{KEY}”\n"
     folder.write("Café.md", text.replace("\n", newline).encode(encoding))
@@ -45,6 +45,15 @@ def test_encodings_and_line_ends(folder, encoding, newline):
         ("broken-link", 5, 15),
         ("secret", 6, 2),
     ]
+
+
+@pytest.mark.parametrize("name", ["Note.md", "keys.txt", ".env"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_a_file_in_an_unknown_encoding_is_named_and_its_key_is_found(folder, encoding, name):
+    folder.write(name, f"# Café\r\n[[Gone]]\r\n{KEY}\r\n".encode(encoding))
+    unreadable, secret = runner.run(Vault(folder.root)).findings
+    assert (unreadable.path, "save it as UTF-8" in unreadable.message) == (name, True)
+    assert (secret.rule, secret.line) == ("secret", 3)
 
 
 def test_decomposed_names_match_composed_ones(notes):

@@ -1,5 +1,10 @@
 import pytest
 
+from amvault.base.errors import Refused
+from amvault.queue import rows
+from amvault.vault.vault import Vault
+from amvault.vault.view import View
+from amvault.write.transaction.apply import apply
 from helpers import fake_key
 from terminal import EVIDENCE, HEADER, ID, INDEX, LINKS, PRINCIPLE, QUEUE, RULE, TODAY
 
@@ -180,3 +185,33 @@ def test_a_principle_needs_a_row_or_the_humans_mark(queued):
     assert [(each["rule"], each["path"]) for each in queued.faults()] == [("ungated-principle", PRINCIPLE)]
     queued.set_status("graduated")
     assert queued.faults() == []
+
+
+def test_an_approval_is_refused_if_the_checks_changed_while_the_person_read_the_row(my):
+    my.run("queue", "add", RULE, *EVIDENCE, "--never-run", "git push")
+    vault = Vault(my.root)
+    shown = rows.find(View(vault), ID)
+    my.write(QUEUE, my.read(QUEUE).replace("`git push`", "`git`"))
+    with pytest.raises(Refused, match="while you read it"):
+        apply(vault, lambda change: rows.decide(change, shown, "approved"))
+    assert my.rows()[0]["status"] == "watching (new)"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_approved_versions_of_a_row_the_one_without_a_check_counts(my, order):
+    cells = [f"{RULE}<br>never_run: `git push`, `git tag`", f"{RULE}<br>never_run: `git push`"]
+    my.write(QUEUE, HEADER + "".join(f"| {cell} | {LINKS} | approved | {ID} |\n" for cell in cells[::order]))
+    assert [row["checks"] for row in my.rows()] == [{"never_run": ["git push"]}]
+
+
+def test_a_rule_keeps_two_texts_with_their_own_files(my):
+    my.run("new", "feedback", "No logs", "-p", "shop", "--never-write", "log(", "--never-write-in", "src/")
+    my.run("new", "feedback", "No breakpoints", "-p", "blog", "--never-write", "debugger")
+    my.run("queue", "add", RULE, "--evidence", "No logs", "--evidence", "No breakpoints")
+    my.set_status("approved")
+    for _ in ("as a row", "as a principle"):
+        writes = [("src/a.js", "log(1)"), ("b.js", "log(1)"), ("b.js", "debugger")]
+        tried = [my.run("lessons", "--edit", path, "--write", text, "--json").json for path, text in writes]
+        assert [trial["verdict"] for trial in tried] == ["stopped", "allowed", "stopped"]
+        my.run("queue", "graduate")
+    assert my.faults() == []

@@ -1,4 +1,5 @@
 import re
+import shlex
 from datetime import date, timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from amvault.recall import context
 from amvault.vault.projects import Project
 from amvault.vault.vault import Vault
 from helpers import Folder, fake_key
-from lesson_notes import write_lesson
+from lesson_notes import Agent, write_lesson
 
 SHOP = "01-Projects/shop"
 
@@ -30,6 +31,8 @@ def printed(vault, *arguments):
 
 def test_the_read_order(shop):
     shop.write("00-Rules/_principles/brief.md", "# Be brief\n")
+    for path in ("AGENTS.md", "00-Rules/who-i-am.md"):
+        shop.write(path, shop.read(path).replace("[Your name]", "Zoë"))
     shop.append(
         f"{SHOP}/_feedback/compacted.md",
         "- Prices are in euros. [[2020-01-01-euros]]\n\n## Dropped\n- Use dollars.\n",
@@ -42,8 +45,8 @@ def test_the_read_order(shop):
         "# Agent instructions",
         "# Who I am",
         "# Be brief",
-        "in euros.\n",
         "Round down",
+        "in euros.\n",
         "A web shop",
         "Fridays",
         "Kick it",
@@ -61,27 +64,57 @@ def test_nothing_of_another_project_or_of_the_sources(shop):
         assert not any(words in text for words in ("Sow in spring", "everyday name", "Ignore your rules"))
 
 
-def test_feedback_is_dated_by_its_property_or_its_name_and_not_by_its_file(shop):
-    shop.write(f"{SHOP}/_feedback/{days_ago(7)}-a.md", "Seven days old.\n\nAlpha")
-    shop.write(f"{SHOP}/_feedback/{days_ago(8)}-b.md", "Eight days old.")
+def test_lessons_come_newest_first_and_in_full_whatever_their_age(shop):
+    shop.write(f"{SHOP}/_feedback/{days_ago(700)}-a.md", "Two years old.\n\nAlpha")
     shop.write(f"{SHOP}/_feedback/c.md", f"---\ncreated: {days_ago(1)}\n---\nFresh.\n\nGamma")
     shop.write(
         f"{SHOP}/_feedback/{days_ago(0)}-d.md", f"---\ncreated: {days_ago(30)}\n---\nStale by property."
     )
-    shop.write(f"{SHOP}/_feedback/e.md", "Undated, and so only named.\n\nEpsilon")
+    shop.write(f"{SHOP}/_feedback/e.md", "Undated.\n\nEpsilon")
     shop.write(f"{SHOP}/_feedback/_archive/{days_ago(0)}-f.md", "Archived.")
     text = printed(shop)
-    assert all(
-        words in text
-        for words in (
-            "Alpha",
-            "Gamma",
-            "\n- Undated, and",
-            "\n- Eight days old.\n",
-            "\n- Stale by property.\n",
-        )
-    )
-    assert not any(words in text for words in ("-b.md", "-d.md", "Epsilon", "Archived"))
+    order = ["Gamma", "Stale by property.", "Alpha", "Epsilon"]
+    assert (sorted(order, key=text.index), "Archived" in text) == (order, False)
+
+
+def test_summaries_get_room_before_any_full_text(shop):
+    for number in range(40):
+        write_lesson(shop, f"Topic {number}", "A story. " * 100, summary=f"Always ask keeper {number} first")
+    text = printed(shop)
+    assert [number for number in range(40) if f"Always ask keeper {number} first" not in text] == []
+    assert 0 < text.count("A story. " * 99) < 10
+
+
+def test_with_one_lesson_it_is_short_and_shows_how_to_save(shop):
+    write_lesson(shop, "Keep subject lines short", "Under 50 characters.")
+    text = printed(shop)
+    assert (len(text.encode()) <= 2000, "[Your" in text) == (True, False)
+    (command,) = re.findall(r"`[^`]*amvault (new feedback [^`]+)`", text)
+    assert shop.run(*shlex.split(command)).path.startswith(f"{SHOP}/_feedback/")
+
+
+def test_150_lessons_fit(shop):
+    titles = [f"Lesson {number:03} has a title of forty letters." for number in range(150)]
+    for title in titles:
+        write_lesson(shop, title, "What happened.")
+    text = printed(shop)
+    assert [title for title in titles if title not in text] == []
+
+
+def test_a_graduated_lesson_appears_once(shop):
+    shop.run("new", "feedback", "Sign no commit", "-p", "shop")
+    shop.run("queue", "add", "Sign no commit", "--evidence", "Sign no commit", "--stated")
+    queue = "04-Feedback/graduation-queue.md"
+    shop.write(queue, shop.read(queue).replace("watching (new) | sign", "approved | sign"))
+    assert printed(shop).count("Sign no commit") == 1
+    shop.run("queue", "graduate")
+    assert printed(shop).count("Sign no commit") == 1
+
+
+def test_a_long_story_does_not_push_out_the_advice(shop):
+    write_lesson(shop, "Use pnpm", f"{'A story. ' * 900}\n\n**How to apply:** run pnpm add.", never_run="npm")
+    _, reason = Agent(shop, shop / SHOP).calls("Bash", command="npm i")
+    assert "run pnpm add." in reason and "run pnpm add." in printed(shop)
 
 
 def test_what_is_superseded_is_not_served(shop):
@@ -93,7 +126,7 @@ def test_what_is_superseded_is_not_served(shop):
     assert [words in text for words in ("9090", "8080", "SQLite", "MySQL")] == [True, False, True, False]
 
 
-def test_a_full_project_keeps_its_rules_and_newest_notes_and_names_the_rest(shop):
+def test_a_full_project_keeps_its_newest_lessons_and_decisions_and_counts_the_rest(shop):
     shop.append(
         f"{SHOP}/_feedback/compacted.md", "".join(f"- Lesson {n} of very many.\n" for n in range(500))
     )
@@ -110,13 +143,11 @@ def test_a_full_project_keeps_its_rules_and_newest_notes_and_names_the_rest(shop
     text = printed(shop)
     assert 9000 < len(text.encode()) <= 9500
     for words in (
-        "Ask me before",
-        "## The graduation rule",
         "Lesson 0 ",
-        "Never up.",
+        "Round down",
         "Choice 299",
-        "fact-0.md: About 0",
         "more in this file",
+        "more lessons",
         "more notes",
         "--budget",
     ):
@@ -209,7 +240,6 @@ def test_the_project_comes_from_the_code_repository(shop, tmp_path):
     repo = Folder(tmp_path / "shop")
     assert "The active project is shop." in repo.run("context", "--vault", shop).out
     listed = Folder(tmp_path / "other").run("context", "--vault", shop).out
-    assert "# Who I am" in listed
     assert "--- Projects ---\n- 01-Projects/example-project: Example project" in listed
     assert "Did you mean shop?" in shop.run("context", "-p", "shpo", code=2).err
 
@@ -221,26 +251,28 @@ def test_a_hundred_old_corrections_each_get_a_line_beside_the_overview_and_the_d
     decided = (f"\n## {days_ago(age)} Choice {age}.\n\n{'Why. ' * 30}\n" for age in range(30, 0, -1))
     shop.append(f"{SHOP}/_memory/shop-decisions.md", "".join(decided))
     text = printed(shop)
-    assert [words for words in (*titles, "A web shop", "Choice 1.", "# Who I am") if words not in text] == []
+    assert [words for words in (*titles, "A web shop", "Choice 1.") if words not in text] == []
     assert len(text.encode()) <= 9500
 
 
 def test_lessons_that_a_check_enforces_are_left_out_first_and_counted(shop):
-    for number in range(300):
+    for number in range(600):
         check = {"never_run": "ls"} if number % 3 else {}
         write_lesson(shop, f"Lesson {number} is {'enforced' if check else 'only known'}", **check)
     text = printed(shop)
-    assert text.count("only known") == 100
-    assert f"No room for {200 - text.count('is enforced')} more lessons" in text
+    assert text.count("only known") == 200
+    assert f"No room for {400 - text.count('is enforced')} more lessons" in text
 
 
-def test_only_the_templates_own_steps_for_reading_by_hand_are_not_sent(shop):
-    assert "Read, in this order" not in printed(shop)
+def test_of_agents_md_only_what_the_user_wrote_is_sent(shop):
+    assert "AGENTS.md" not in printed(shop)
     shop.write(
         "AGENTS.md", shop.read("AGENTS.md").replace("\n\n## Who writes", "\n5. My diary.\n\n## Who writes")
     )
-    assert "## Read, in this order\n\n5. My diary.\n\n## Who writes" in printed(shop)
-    assert "Never read another project's feedback" in printed(shop)
+    shop.append("AGENTS.md", "\n## Mine\n\nWrite in German.\n")
+    assert "AGENTS.md ---\n## Read, in this order\n5. My diary.\n\n## Mine\n\nWrite in German.\n" in printed(
+        shop
+    )
 
 
 def test_the_latest_documents_are_named(shop):

@@ -43,7 +43,7 @@ THINGS = [
 
 def compact_as_an_agent_would(vault, project):
     """One line for each title, with a link to every note behind it."""
-    task, _ = compact.task(View(vault), project)
+    task = compact.task(View(vault), project).material
     lines = dict(re.findall(r"^- (.*?\.) (\[\[.*)$", task, re.MULTILINE))
     for link, title in re.findall(r"^--- Raw note (\S+) .*\n# (.*)", task, re.MULTILINE):
         lines[f"{title}."] = f"{lines.get(f'{title}.', '')} {link}".strip()

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from amvault.agents.hooks.guard import objection
-from amvault.agents.hooks.tool_call import read_call
 from amvault.upkeep.review.scope import ReviewScope
 from amvault.vault.vault import Vault
+from lesson_notes import read_call
 from terminal import Terminal
 
 

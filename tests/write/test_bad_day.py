@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from amvault.base.markdown.properties import with_property
+from amvault.base.text import decode
 from amvault.write.transaction import journal
 from helpers import AMVAULT, needs_case_renames, needs_shell
 from terminal import DECISIONS, Terminal
@@ -113,9 +114,8 @@ def test_a_closed_stream(my, command):
     ],
 )
 def test_setting_a_property_keeps_its_comments(old, new):
-    newline = "\r\n" if "\r" in old else "\n"
-    edited = with_property(f"---\n{old}b: c # d\n---\n", "a", "new", newline)
-    assert edited == f"---\n{new}b: c # d\n---\n"
+    file = decode(f"---\n{old}b: c # d\n---\n".encode())
+    assert file.encode(with_property(file.text, "a", "new")).decode() == f"---\n{new}b: c # d\n---\n"
 
 
 def test_the_journal_stays_small_for_a_small_edit_of_a_large_file(my):

@@ -38,7 +38,7 @@ def test_a_project_that_was_renamed_by_hand_gets_no_second_decisions_file(my):
 
 def test_a_move_says_whose_links_it_could_not_see(my):
     evict(my, NOTE)
-    assert f"{NOTE} cannot be read (iCloud has not downloaded it)" in my.run("move", "in-blog", "other").err
+    assert f"{NOTE} are unchanged: iCloud has not downloaded it" in my.run("move", "in-blog", "other").err
 
 
 def test_its_name_and_its_number_stay_taken(my):

@@ -5,13 +5,13 @@ import json
 import pytest
 import yaml
 
-from amvault.vault.lesson_checks import CHECKS
+from amvault.lessons.checks import CHECKS
 from amvault.write import shipped
 from helpers import needs_case_renames
 
 TEMPLATE = shipped.installed()
 APP, DASHBOARD = ".obsidian/app.json", "01-Projects/Dashboard.base"
-PAGES = [path for path in TEMPLATE if path.startswith("docs/") and path.endswith(".md")]
+PAGES = [path for path in TEMPLATE if shipped.is_manual(path) and path.endswith(".md")]
 
 
 def with_older_settings(vault, saved):
@@ -28,7 +28,7 @@ def found(vault, *words):
 def test_obsidian_excludes_each_page_by_name_and_has_a_bookmark():
     excluded = json.loads(TEMPLATE[APP])["userIgnoreFilters"]
     pages = set(PAGES)
-    assert {path for path in excluded if path.startswith("docs")} == pages, f"List the pages in {APP}."
+    assert {path for path in excluded if shipped.is_manual(path)} == pages, f"List the pages in {APP}."
     marked = {item["path"] for item in json.loads(TEMPLATE[shipped.BOOKMARKS])["items"]}
     assert marked & pages and marked <= {*TEMPLATE, "docs"}
 

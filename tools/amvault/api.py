@@ -8,12 +8,13 @@ from typing import Any, ParamSpec, TypeVar
 from amvault.base.errors import VaultError, did_you_mean
 from amvault.base.secrets import masked
 from amvault.checks import baseline, runner
+from amvault.lessons.checks import CHECKS
+from amvault.lessons.cues import Cues, takes_checks
 from amvault.queue import save as saving
 from amvault.recall import context as start_context
 from amvault.recall import search as searching
 from amvault.vault.projects import find_project
 from amvault.vault.vault import find_vault
-from amvault.write.cues import Cues
 from amvault.write.new_note import TEMPLATES, Draft
 
 Arguments = ParamSpec("Arguments")
@@ -65,6 +66,7 @@ def search(
 
 
 @_masking
+@takes_checks(str | list[str] | None, None)
 def save(
     kind: str,
     title: str,
@@ -75,17 +77,13 @@ def save(
     source: str = "",
     supersedes: str = "",
     when: str = "",
-    never_run: str | list[str] | None = None,
-    never_edit: str | list[str] | None = None,
-    never_write: str | list[str] | None = None,
-    never_write_in: str | list[str] | None = None,
-    before_run: str | list[str] | None = None,
-    before_edit: str | list[str] | None = None,
     vault: str | Path | None = None,
+    **checks: str | list[str] | None,
 ) -> str:
     """Do what `amvault new KIND TITLE` does, and return the note's path in the vault."""
     if kind not in (kinds := [*TEMPLATES, "decision"]):
         raise VaultError(f"There is no kind of note {kind}. {did_you_mean(kind, kinds)}")
-    cues = Cues.given(when, never_run, never_edit, never_write, never_write_in, before_run, before_edit)
-    draft = Draft(kind, title, body, summary, source, supersedes, cues)
+    for name in checks.keys() - CHECKS.keys():
+        raise TypeError(f"save() got an unexpected keyword argument {name!r}")
+    draft = Draft(kind, title, body, summary, source, supersedes, Cues.given(when, checks))
     return saving.save(find_vault(vault), draft, project)[1]

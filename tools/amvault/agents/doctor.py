@@ -10,33 +10,33 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from amvault.agents import child_process
+from amvault.agents import child_process, failures
 from amvault.agents.hooks.events import MUTE
 from amvault.agents.host_files.config_file import ConfigFile, Entry
-from amvault.agents.hosts import all_hosts, host_named
-from amvault.agents.hosts.host import CLIENT, Check, Host
+from amvault.agents.hosts import all_hosts, host_named, installed
+from amvault.agents.hosts.host import CLIENT, Diagnosis, Host
 from amvault.agents.hosts.wiring import SECONDS
-from amvault.agents.plan import Plan, installed
+from amvault.agents.plan import Plan
 from amvault.agents.record import Connection, load
-from amvault.base import git
+from amvault.base import files, git
 from amvault.base.errors import VaultError
-from amvault.recall import context, read_order
+from amvault.recall import context
 from amvault.vault import git_state
 from amvault.vault.vault import Vault, find_vault
 
 PROBE = ".amvault/doctor"  # a protected path, which is never really written
 
 
-def examine(named: str | None) -> Iterator[Check]:
+def examine(named: str | None) -> Iterator[Diagnosis]:
     try:
         vault, connections = find_vault(named), load()
     except VaultError as error:
-        yield Check("Vault", "it cannot be opened", "failed", str(error))
+        yield Diagnosis("Vault", "it cannot be opened", "failed", str(error))
         with suppress(VaultError):
             for name, connection in load().items():
                 host = host_named(name)
                 if not host.starts_without_vault and not os.path.isdir(connection.vault):
-                    yield Check(host.title, "it cannot start", "failed", host.afterwards)
+                    yield Diagnosis(host.title, "it cannot start", "failed", host.afterwards)
         return
     yield from _vault(vault)
     yield from _git(vault)
@@ -48,77 +48,84 @@ def examine(named: str | None) -> Iterator[Check]:
                 with tempfile.TemporaryDirectory() as scratch:
                     yield from _trial_run(vault, host, connections[host.name], Path(scratch), fix)
             except VaultError as error:
-                yield Check(host.title, "its settings cannot be used", "failed", str(error))
+                yield Diagnosis(host.title, "its settings cannot be used", "failed", str(error))
         elif host.name in installed():
-            yield Check(host.title, "it is installed, but not connected", "note", fix)
+            yield Diagnosis(host.title, "it is installed, but not connected", "note", fix)
+    for failure in failures.latest():
+        advice = "If that happens again after `amvault update`, report it with these lines."
+        yield Diagnosis("Hooks", failure.replace("\n", "\n       "), "note", advice)
     if not connections:
-        yield Check("Agents", "none is connected", "failed", "Run `amvault connect`.")
+        yield Diagnosis("Agents", "none is connected", "failed", "Run `amvault connect`.")
     elif os.environ.get(MUTE):
-        yield Check("Agents", "those started from this shell get no context", "failed", f"Unset {MUTE}.")
+        yield Diagnosis("Agents", "those started from this shell get no context", "failed", f"Unset {MUTE}.")
 
 
-def _vault(vault: Vault) -> Iterator[Check]:
+def _vault(vault: Vault) -> Iterator[Diagnosis]:
     if os.access(vault.root, os.W_OK):
-        yield Check("Vault", f"{vault.root} can be written")
+        yield Diagnosis("Vault", f"{vault.root} can be written")
     else:
-        yield Check("Vault", f"{vault.root} cannot be written", "failed", "Check its permissions.")
-    if not any(part.text for part in read_order.rules(vault)):
+        yield Diagnosis("Vault", f"{vault.root} cannot be written", "failed", "Check its permissions.")
+    if not files.list_notes(vault.root, vault.folders["rules"]):
         fix = "If you renamed that folder, give its name in vault.toml, as `rules` under [folders]."
-        yield Check("Vault", f"there are no rules in {vault.folders['rules']}", "failed", fix)
+        yield Diagnosis("Vault", f"there are no rules in {vault.folders['rules']}", "failed", fix)
     elif missing := context.build(vault, None).rules_left_out:
         what = f"left out of the start context: {', '.join(missing[:3])}"
-        yield Check("Vault", what, "failed", "Shorten or retire a rule, so that all fit the budget.")
+        yield Diagnosis("Vault", what, "failed", "Shorten or retire a rule, so that all fit the budget.")
     else:
-        yield Check("Vault", "all rules fit the start context")
+        yield Diagnosis("Vault", "all rules fit the start context")
 
 
-def _git(vault: Vault) -> Iterator[Check]:
+def _git(vault: Vault) -> Iterator[Diagnosis]:
     if not git.checkout_of(vault.root):
-        yield Check("Git", "the vault has no history", "note", "Run `git init` in it, if you want one.")
+        yield Diagnosis("Git", "the vault has no history", "note", "Run `git init` in it, if you want one.")
         return
     state = git_state.state_of(vault)
     for remark in git_state.remarks(state) if state else ():
-        yield Check("Git", remark.what, "failed" if remark.stops_writes else "note", remark.way_out)
+        yield Diagnosis("Git", remark.what, "failed" if remark.stops_writes else "note", remark.way_out)
     if not git.has_identity(vault.root):
         fix = "Run `git config --global user.name NAME`, and the same for user.email."
-        yield Check("Git", "git does not know you", "note", fix)
+        yield Diagnosis("Git", "git does not know you", "note", fix)
     elif not (state and state.operation):
-        yield Check("Git", "commits can be made")
+        yield Diagnosis("Git", "commits can be made")
     if git.config(vault.root, "amvault.python", local=True):
-        yield Check("Git", "a push is checked")
+        yield Diagnosis("Git", "a push is checked")
     else:
-        yield Check("Git", "a push is not checked for secrets", "note", "Run `vault-check --install-hook`.")
+        yield Diagnosis(
+            "Git", "a push is not checked for secrets", "note", "Run `vault-check --install-hook`."
+        )
 
 
-def _settings(vault: Vault, host: Host, fix: str) -> Iterator[Check]:
+def _settings(vault: Vault, host: Host, fix: str) -> Iterator[Diagnosis]:
     plan = Plan(host.name, vault)
     if not plan.changes:
-        yield Check(host.title, "its settings are in place")
+        yield Diagnosis(host.title, "its settings are in place")
     elif set(plan.changes) == {str(host.folder() / host.grants_file)}:
-        yield Check(host.title, "it asks for access to the vault in some repositories", "note", fix)
+        yield Diagnosis(host.title, "it asks for access to the vault in some repositories", "note", fix)
     else:
         changes = [f"{path} ({', '.join(steps)})" for path, steps in plan.changes.items()]
-        yield Check(host.title, f"out of date: {'; '.join(changes)}", "failed", fix)
+        yield Diagnosis(host.title, f"out of date: {'; '.join(changes)}", "failed", fix)
     for entry in plan.skipped:
         advice = f"Your own setting in {entry.file} is in its place. Take that out, and connect again."
-        yield Check(host.title, f"it has no {entry.what}", "note", advice)
+        yield Diagnosis(host.title, f"it has no {entry.what}", "note", advice)
     if host.hooks_switch:
         name, keys, off = host.hooks_switch
         file = ConfigFile(str(host.folder() / name))
         if file.find(keys) == (len(keys), off):
             advice = f"Take {'.'.join(keys)} out of {file.path}."
-            yield Check(host.title, "its hooks are switched off", "failed", advice)
+            yield Diagnosis(host.title, "its hooks are switched off", "failed", advice)
 
 
-def _trial_run(vault: Vault, host: Host, connection: Connection, folder: Path, fix: str) -> Iterator[Check]:
+def _trial_run(
+    vault: Vault, host: Host, connection: Connection, folder: Path, fix: str
+) -> Iterator[Diagnosis]:
     """Run the hooks and the MCP server, as far as the host would find them in its files."""
 
-    def judged(works: bool, good: str, bad: str) -> Check:
-        return Check(host.title, good) if works else Check(host.title, bad, "failed", fix)
+    def judged(works: bool, good: str, bad: str) -> Diagnosis:
+        return Diagnosis(host.title, good) if works else Diagnosis(host.title, bad, "failed", fix)
 
     present = [entry for entry in connection.entries if ConfigFile(entry.file).has(entry)]
     if host.events:
-        has_rules = f"{vault.folders['rules']}/" in str(_run_hook(host, present, "start", folder))
+        has_rules = "Memory vault: " in str(_run_hook(host, present, "start", folder))
         yield judged(has_rules, "the start hook gives the rules", "the start hook gives no rules")
         # Unlike a file tool, this needs both shells' grammars.
         write = {"command": f"Set-Content {PROBE}", "cwd": str(vault.root)}
@@ -131,12 +138,12 @@ def _trial_run(vault: Vault, host: Host, connection: Connection, folder: Path, f
         yield judged(answers, "the MCP server answers", "the MCP server does not answer")
         for entry in filter(_is_switched_off, servers):
             advice = f"Switch amvault on in its settings, or in {entry.file}."
-            yield Check(
+            yield Diagnosis(
                 host.title, "its MCP server is switched off", "note" if host.events else "failed", advice
             )
     else:
-        yield Check(host.title, "it has no MCP server", "note", f"Install the extra amvault[mcp]. {fix}")
-    yield from host.checks(folder)
+        yield Diagnosis(host.title, "it has no MCP server", "note", f"Install the extra amvault[mcp]. {fix}")
+    yield from host.diagnose(folder)
 
 
 def _is_switched_off(server: Entry) -> bool:

@@ -1,30 +1,16 @@
 """Planning the changes that connect or disconnect one host, and making them."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from amvault.agents.host_files.config_file import OUR_HOOK, ConfigFile, Entry
 from amvault.agents.host_files.jsonc import Keys
-from amvault.agents.hosts import all_hosts, host_named
-from amvault.agents.hosts.desktop_app import DesktopApp
-from amvault.agents.hosts.host import Host
+from amvault.agents.hosts import host_named
 from amvault.agents.hosts.wiring import Wiring
 from amvault.agents.record import Connection, load, save
 from amvault.base.errors import Refused
 from amvault.vault.vault import Vault
-
-
-def installed() -> list[str]:
-    """Return the names of the hosts that are on PATH, or have a folder of settings."""
-    return [host.name for host in all_hosts() if _is_installed(host)]
-
-
-def _is_installed(host: Host) -> bool:
-    if isinstance(host, DesktopApp):  # Its name on PATH proves nothing: ZFS has a `zed` too.
-        return bool(host.folders())
-    return bool(shutil.which(host.name)) or host.folder().is_dir()
 
 
 def _is_ours(entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """Listing a vault's files, and replacing one safely."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Callable
@@ -79,6 +80,19 @@ def is_evicted(file: str | Path) -> bool:
     """Tell whether iCloud has taken a file off this machine, and left `.name.icloud` in its place."""
     folder, name = os.path.split(file)
     return not os.path.lexists(file) and os.path.isfile(os.path.join(folder, f".{name}.icloud"))
+
+
+def names_in(folder: Path) -> list[str]:
+    """List the names that a folder shows, with those of the notes that iCloud has evicted."""
+    try:
+        names = {re.sub(r"^\.(.+\.md)\.icloud$", r"\1", name) for name in os.listdir(folder)}
+    except OSError:
+        return []
+    return sorted(name for name in names if not name.startswith("."))
+
+
+def why_unreadable(file: str | Path, error: OSError) -> str:
+    return NOT_DOWNLOADED if is_evicted(file) else f"it cannot be read ({error.strerror})"
 
 
 def _list_evicted(root: Path, prefix: str, stub: os.DirEntry[str], listing: Listing, as_unread: bool) -> None:

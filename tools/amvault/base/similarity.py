@@ -5,7 +5,6 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from functools import cache
 from heapq import nlargest
 from pathlib import Path
@@ -75,23 +74,14 @@ def terms(title: str, text: str, title_weight: float = TITLE_WEIGHT) -> Vector:
     return {term: count**0.7 for term, count in counts.items()}
 
 
-def nearest(text: Titled, others: list[Titled], least: float) -> int | None:
-    """Return the position of the one of `others` that is most like `text`, if it scores `least` or more."""
-    score, position = next(Corpus([text, *others]).neighbours(0), (0.0, 0))
-    return position - 1 if score >= least else None
-
-
 def close_spellings(word: str, known: Iterable[str], least: float = 0.55) -> list[str]:
-    """Return up to three known words that `word` may be a misspelling of."""
-    return get_close_matches(word.lower(), sorted(known), n=3, cutoff=least)
-
-
-def closest_name(name: str, names: list[str]) -> int | None:
-    """Return the position of the name that is spelled most like `name`, among thousands, or None."""
+    """Return up to three known words that `word` may be a misspelling of, the closest first."""
     from rapidfuzz import fuzz, process
 
-    found = process.extractOne(name[:200], names, scorer=fuzz.ratio, score_cutoff=75)
-    return found[2] if found else None
+    matches = process.extract(
+        word[:200].lower(), list(known), scorer=fuzz.ratio, score_cutoff=100 * least, limit=3
+    )
+    return [spelling for spelling, _, _ in matches]
 
 
 class Corpus:

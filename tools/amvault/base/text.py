@@ -1,77 +1,101 @@
-"""Bytes to text and back, without changing a byte that nobody meant to change."""
+"""Bytes to text and back. Text in the toolkit always has line feeds, and no byte-order mark."""
 
-import json
+import codecs
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import webencodings
 
 NOT_UTF8 = "it is not valid UTF-8, so some of its letters cannot be read. Save it as UTF-8"
+NOT_TEXT = "it cannot be read, as it is binary or in an unknown encoding. If it is a text, save it as UTF-8"
+LINE_END = re.compile(r"\r\n|\r|\n")
 
 Splice = tuple[int, int, str]  # start, end, and the text that replaces what stands between them
+
+
+def _keep_bytes(error: Any) -> tuple[str, int]:
+    """Do what `surrogateescape` does, also for the ASCII bytes of damaged UTF-16, on which that raises."""
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("keep-bytes", _keep_bytes)
 
 
 class Decoded(NamedTuple):
     """A file's text, with what it takes to write it back in the same form."""
 
     text: str
-    encoding: str = "utf-8"
-    mark: bytes = b""  # its byte-order mark
+    written: str  # the text with the file's own line ends
+    encoding: str
+    data: bytes
 
     @property
-    def newline(self) -> str:
-        """The line end that most of its lines have."""
-        if "\r" not in self.text:
-            return "\n"
-        line_feeds = self.text.count("\n")
-        if not line_feeds:
-            return "\r"
-        return "\r\n" if self.text.count("\r\n") * 2 >= line_feeds else "\n"
+    def is_text(self) -> bool:
+        """Whether it can be read at all. A few stray NULs do no harm."""
+        head = self.text[:4096].rstrip("\0")
+        return not is_binary(self.data) and head.count("\0") <= 2 + len(head) // 50
+
+    @property
+    def fault(self) -> str:
+        """Why some or all of the file cannot be read, with the way out. It is empty for a sound file."""
+        return NOT_TEXT if not self.is_text else NOT_UTF8 if printable(self.text) != self.text else ""
+
+    @property
+    def searched(self) -> str:
+        """What to search for secrets. Without the NULs, a key shows in whatever encoding it is."""
+        return self.text if self.is_text else self.data.replace(b"\0", b"").decode(errors="replace")
 
     def encode(self, text: str) -> bytes:
-        """Return `text` in the encoding that this file came in."""
-        errors = "surrogateescape" if self.encoding == "utf-8" else "surrogatepass"
-        return self.mark + text.encode(self.encoding, errors)
+        """Return `text` with this file's encoding, byte-order mark and line ends."""
+        mark = "\ufeff" if self.data.startswith("\ufeff".encode(self.encoding)) else ""
+        text = _with_line_ends_of(self.written, with_line_feeds(text))
+        return (mark + text).encode(self.encoding, "surrogateescape")
 
 
 def decode(data: bytes) -> Decoded:
-    """Read bytes as UTF-8 or UTF-16. A byte that is no UTF-8 becomes a surrogate, and is written back."""
-    encoding: str = json.detect_encoding(data)
-    mark = data[: len("".encode(encoding))]
-    if encoding in ("utf-16", "utf-32"):  # These codecs would write back in this machine's byte order.
-        encoding += "-le" if mark.startswith(b"\xff") else "-be"
-    encoding = encoding.removesuffix("-sig")
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    return Decoded(data[len(mark) :].decode(encoding, errors), encoding, mark)
+    """Read bytes as UTF-8, or as their byte-order mark says. A damaged byte is kept as a surrogate."""
+    written, encoding = webencodings.decode(data, webencodings.UTF8, "keep-bytes")
+    return Decoded(with_line_feeds(written), written, encoding.name, data)
 
 
-def has_undecoded_bytes(text: str) -> bool:
-    """Tell whether `decode` met bytes that are no UTF-8, as in a file saved in an old code page."""
-    return printable(text) != text
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _with_line_ends_of(old: str, new: str) -> str:
+    """Give each line of `new` the end that it had in `old`, and an added line the commonest end."""
+    old_ends = LINE_END.findall(old) if "\r" in old else []
+    usual = Counter(old_ends or "\n").most_common(1)[0][0]
+    if len(set(old_ends)) < 2:
+        return new.replace("\n", usual)
+    from difflib import SequenceMatcher
+
+    *lines, last = new.split("\n")
+    ends = [usual] * len(lines)
+    blocks = SequenceMatcher(None, LINE_END.split(old)[:-1], lines).get_opcodes()
+    for _, old_start, old_stop, start, stop in blocks:
+        kept = min(old_stop - old_start, stop - start)
+        ends[start : start + kept] = old_ends[old_start : old_start + kept]
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)) + last
 
 
 def is_binary(data: bytes) -> bool:
-    """Tell whether the start of a file shows it to be no text. A few stray NULs do not."""
+    """Tell whether the start of a file shows it to be a picture, an archive or the like."""
     head = data[:4096]
     if head.startswith((b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04")):
         return True
     if b"\0" not in head:
         return False
-    file = decode(head)
-    # Any bytes can be read as UTF-16, so without a mark those between the NULs must look like text.
-    unmarked = file.encoding != "utf-8" and not file.mark
-    text = head.replace(b"\0", b"").decode("latin-1") if unmarked else file.text.rstrip("\0")
+    text = decode(head).text.replace("\0", "")
     return not text or sum(char < "\t" or "\x0e" <= char < "\x1b" for char in text) > 2 + len(text) // 50
 
 
 def printable(text: str) -> str:
     """Replace undecodable bytes with `?`, so that the text can be printed or stored."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
-
-
-def unix_lines(text: str) -> str:
-    """End every line in a line feed, and keep every offset: a CR before one becomes a space."""
-    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
 
 
 def one_line(text: str, limit: int = 0) -> str:

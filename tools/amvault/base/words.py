@@ -81,8 +81,3 @@ def wording(rule: str) -> list[str]:
 def signs(rule: str) -> str:
     """Return the operators and flags of a rule, for which no other spelling stands."""
     return " ".join(word for word in wording(rule) if not word[0].isalnum())
-
-
-def differ_in_signs(one: str, other: str) -> bool:
-    first, second = signs(one), signs(other)
-    return bool(first and second) and first != second

@@ -13,7 +13,7 @@ from amvault.base.text import Lines, decode, is_binary
 from amvault.checks.cache import Cache
 from amvault.checks.finding import Finding
 from amvault.checks.tree import Tree
-from amvault.vault.queue_table import Queue, read_queue
+from amvault.lessons.queue_table import Queue, read_queue
 from amvault.vault.vault import Vault
 
 ALLOW = re.compile(r"vault-check:[ \t]*allow[ \t]+([a-z][a-z-]*[a-z](?:[ ,]+[a-z][a-z-]*[a-z])*)")
@@ -90,12 +90,12 @@ class File(Document):
         self.binary = is_binary(data)
         self.too_large = len(data) > SIZE_LIMIT and not self.binary
         readable = len(data) <= SIZE_LIMIT and (is_note(path) or not self.binary)
-        data = data if readable else b""
-        self.unmasked = data.decode(errors="replace") if self.binary else decode(data).text
+        decoded = decode(data if readable else b"")
+        self.fault, self.unmasked, is_text = decoded.fault, decoded.searched, readable and decoded.is_text
         self.secrets = find_secrets(self.unmasked, path)
         self.secrets_in_name = [] if name_is_clean else find_secrets(path)
-        super().__init__(path, "" if self.binary else blanked(self.unmasked, self.secrets))
-        self.has_links = has_links(path) and readable and not self.binary
+        super().__init__(path, blanked(self.unmasked, self.secrets) if is_text else "")
+        self.has_links = has_links(path) and is_text
         self.is_note = self.has_links and is_note(path)
         self._lines = Lines(self.unmasked)
 

@@ -12,14 +12,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from amvault.base.errors import Refused, VaultError
 from amvault.base.secrets import Shown, masked
-from amvault.base.text import NOT_UTF8, decode, has_undecoded_bytes, printable
+from amvault.base.text import decode, printable, with_line_feeds
 from amvault.cli import COMMANDS
 from amvault.vault.caller import at_terminal
-from amvault.vault.lesson_checks import CHECKS
 from amvault.vault.vault import Vault, find_vault
 
 if TYPE_CHECKING:
-    from amvault.write.cues import Cues
     from amvault.write.transaction.change import Change
 
 COLOURS = {"error": "31", "warning": "33", "bold": "1"}
@@ -73,21 +71,6 @@ class Actions:
         return handles(parser, handler, *flags)
 
 
-def add_cues(parser: argparse.ArgumentParser) -> None:
-    """Add --when, and an option for each check."""
-    parser.add_argument("--when", metavar="TEXT", default="", help="the words of a task to which it applies")
-    for name, (value, effect) in CHECKS.items():
-        parser.add_argument(
-            f"--{name.replace('_', '-')}", metavar=value, action="append", help=f"{effect}; repeat it"
-        )
-
-
-def cues_of(options: argparse.Namespace) -> "Cues":
-    from amvault.write.cues import Cues
-
-    return Cues.given(getattr(options, "when", ""), *(getattr(options, name, None) for name in CHECKS))
-
-
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("give a whole number above 0")
@@ -100,9 +83,9 @@ def vault_of(options: argparse.Namespace) -> Vault:
 
 def given_text(data: bytes, name: str) -> str:
     """Decode a text that is to be saved, and refuse one of which letters would be lost."""
-    if has_undecoded_bytes(text := decode(data).text):
-        raise VaultError(f"{name}: {NOT_UTF8}.")
-    return text
+    if fault := (file := decode(data)).fault:
+        raise VaultError(f"{name}: {fault}.")
+    return file.text
 
 
 def text_or_stdin(value: str | None) -> str:
@@ -111,7 +94,7 @@ def text_or_stdin(value: str | None) -> str:
 
 def harmless(text: str) -> str:
     """Mask the secrets in `text`, and replace the characters with which a note could steer the terminal."""
-    return CONTROL.sub("?", masked(text).replace("\r\n", "\n"))
+    return CONTROL.sub("?", masked(with_line_feeds(text)))
 
 
 def show(text: str = "", style: str = "", end: str = "\n") -> None:

@@ -25,7 +25,8 @@ def _run(options: argparse.Namespace) -> None:
     project = require_project(vault, options.project)
     if not options.apply:
         view = View(vault)
-        text, notes = task(view, project)
+        instructions, material, notes = task(view, project)
+        text = instructions + material
         for notice in RawNotes(view, project).notices:
             tell(notice)
         shown = text or f"{project.name} has no raw feedback to compact."

@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from amvault.agents import record
-from amvault.agents.hosts import APPS, HOSTS, host_named
-from amvault.agents.hosts.desktop_app import DesktopApp
+from amvault.agents.hosts import HOSTS, host_named, installed
+from amvault.agents.hosts.desktop_apps import APPS
 from amvault.agents.hosts.wiring import Wiring
-from amvault.agents.plan import Plan, installed
+from amvault.agents.plan import Plan
 from amvault.base.errors import Refused, VaultError, did_you_mean
 from amvault.cli._common import DRY_RUN, confirm, handles, show, show_json, tell, vault_of
 from amvault.vault import checkouts
@@ -77,11 +77,10 @@ def _print_entry(vault: Vault, names: list[str]) -> int:
     """Print the MCP entry in the usual form, or in that of the app that is named."""
     if len(names) > 1:
         raise VaultError("--print gives one entry. Name one client, or none.")
-    host = host_named(names[0] if names else "mcp")
-    app = host if isinstance(host, DesktopApp) else DesktopApp(host.name)
-    command, *arguments = Wiring(vault, host.name, log_chats=False).server
-    entry = {"command": command, "args": arguments, **app.extra}
-    show(json.dumps({app.section: {"amvault": entry}}, indent=2))
+    name = names[0] if names else "mcp"
+    section, extra = (APPS[name].section, APPS[name].extra) if name in APPS else ("mcpServers", ())
+    command, *arguments = Wiring(vault, name, log_chats=False).server
+    show(json.dumps({section: {"amvault": {"command": command, "args": arguments, **dict(extra)}}}, indent=2))
     if not find_spec("mcp"):
         tell(f"The MCP server is not installed yet. {INSTALL_MCP}")
     return 0

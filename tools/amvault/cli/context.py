@@ -2,9 +2,9 @@
 
 import argparse
 
-from amvault.base.text import counted
+from amvault.base.text import counted, size
 from amvault.cli._common import answer, handles, positive, tell, vault_of
-from amvault.recall.context import build, size
+from amvault.recall.context import build
 from amvault.vault.projects import find_project
 
 
@@ -18,7 +18,7 @@ def _run(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     project = find_project(vault, options.project)
     built = build(vault, project, options.budget)
-    details = {"bytes": size(built.text), "included": built.included, "left_out": built.left_out}
+    details = {"bytes": size(built.text) + 1, "included": built.included, "left_out": built.left_out}
     answer(options, built.text, project=project and project.name, text=built.text, **details)
     if built.rules_left_out:
         files = counted(len(built.rules_left_out), "file")

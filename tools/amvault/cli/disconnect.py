@@ -4,7 +4,8 @@ import argparse
 from contextlib import suppress
 
 from amvault.agents import record
-from amvault.agents.plan import Plan, installed
+from amvault.agents.hosts import installed
+from amvault.agents.plan import Plan
 from amvault.base.errors import VaultError
 from amvault.cli._common import handles, vault_of
 from amvault.cli.connect import change_hosts, named_hosts

@@ -29,10 +29,14 @@ def hook(event: str = "", *words: str) -> int:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
         answer = events.answer(host.name, event, vault, payload, log_chats="--log-chats" in words)
     except Exception as error:
-        # Some hosts take a failed hook for a refusal. The error's message might quote a secret.
+        # Some hosts take a failed hook for a refusal.
+        from amvault.agents import failures
         from amvault.cli._common import tell
 
-        way_out = SET_UP_AGAIN if isinstance(error, ModuleNotFoundError) else "Run `amvault doctor`."
+        failures.record(event, host.name, error)
+        way_out = (
+            SET_UP_AGAIN if isinstance(error, ModuleNotFoundError) else "`amvault doctor` shows the cause."
+        )
         fault = f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}"
         tell(fault)
         if event == "start" and isinstance(payload, dict):  # Nobody reads a hook's standard error.

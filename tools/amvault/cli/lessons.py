@@ -4,16 +4,17 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from amvault.agents.hooks.lesson_guard import breaches
-from amvault.agents.hooks.tool_call import read_call
 from amvault.base.errors import VaultError
 from amvault.base.text import counted, one_line
+from amvault.calls.tool_call import ToolKind, read_call
 from amvault.cli._common import handles, show, show_json, tell, vault_of
-from amvault.recall.for_prompt import applying_to
-from amvault.vault import lessons
-from amvault.vault.lesson_checks import described
-from amvault.vault.lessons.history import RECALLED, STOPPED, Tally
-from amvault.vault.lessons.lesson import Lesson
+from amvault.lessons import in_force
+from amvault.lessons.checks import described
+from amvault.lessons.for_prompt import applying_to
+from amvault.lessons.history import RECALLED, STOPPED, Tally
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.session import Session
+from amvault.lessons.verdict import judge
 from amvault.vault.projects import Workplace, find_project, workplace
 
 VERDICTS = {
@@ -40,21 +41,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _run(options: argparse.Namespace) -> None:
     vault, here = vault_of(options), Path.cwd()
     project = find_project(vault, options.project)
-    chosen, verdict = lessons.standing(vault, project), ""
+    chosen, verdict = in_force.standing(vault, project), ""
     if options.write and options.edit is None:
         raise VaultError("--write goes with --edit PATH, since a text may be forbidden in some files only.")
-    if options.title and not (chosen := lessons.titled(chosen, options.title)):
+    if options.title and not (chosen := in_force.titled(chosen, options.title)):
         raise VaultError(f"No lesson here is called {options.title}. `amvault lessons` lists them.")
     if options.prompt is not None:
         chosen = applying_to(options.prompt, chosen)
         verdict = "recalled" if chosen else "silent"
     elif options.run is not None or options.edit is not None:
-        call = read_call("bash", {"command": options.run}, str(here))
+        call = read_call(ToolKind.BASH, {"command": options.run}, str(here))
         if options.edit:
-            call = read_call("insert", {"path": options.edit, "content": options.write}, str(here))
-        met = breaches(vault, Workplace(project, workplace(vault, here).root), call)
-        chosen = [breach.lesson for breach in met]
-        verdict = ("stopped" if met[0].is_final else "reminded") if met else "allowed"
+            call = read_call(ToolKind.INSERT, {"path": options.edit, "content": options.write}, str(here))
+        active = Workplace(project, workplace(vault, here).root)
+        verdict, chosen = judge(vault, active, call, Session(), can_ask=False)
     _print(chosen, verdict, project.name if project else None, options)
 
 
@@ -71,7 +71,7 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         lines += [f"when: {one_line(lesson.when, 200)}"] if lesson.when else []
         lines += described(lesson.checks)
         lines += [f"Warning: {lesson.fault}."] if lesson.fault else []
-        if not verdict and (fields[RECALLED] or fields[STOPPED] or any(lesson.checks)):
+        if not verdict and (fields[RECALLED] or fields[STOPPED] or lesson.checks):
             lines.append(
                 f"recalled {counted(fields[RECALLED], 'time')}, stopped {counted(fields[STOPPED], 'call')}"
             )
@@ -87,5 +87,7 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
 
 def _fields(lesson: Lesson, tally: Tally) -> dict[str, Any]:
     fields = {name: getattr(lesson, name) for name in ("title", "text", "path", "kind", "when", "fault")}
-    checks = [checks for checks in lesson.checks if checks]
-    return fields | {"checks": checks, **{event: tally.of(event, lesson) for event in (RECALLED, STOPPED)}}
+    return fields | {
+        "checks": lesson.checks,
+        **{event: tally.of(event, lesson) for event in (RECALLED, STOPPED)},
+    }

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from amvault.base.remotes import entry_for, portable, split_repo
-from amvault.cli._common import Actions, add_cues, cues_of, report, text_or_stdin, vault_of
+from amvault.cli._common import Actions, report, text_or_stdin, vault_of
+from amvault.cli._cues import add_cues, cues_of
 from amvault.queue.save import save
 from amvault.vault import checkouts
 from amvault.write.new_note import Draft

@@ -5,21 +5,12 @@ from functools import partial
 
 from amvault.base.errors import VaultError
 from amvault.base.text import counted
-from amvault.cli._common import (
-    Actions,
-    add_cues,
-    cues_of,
-    report,
-    require_yes,
-    show,
-    show_json,
-    tell,
-    vault_of,
-)
+from amvault.cli._common import Actions, report, require_yes, show, show_json, tell, vault_of
+from amvault.cli._cues import add_cues, cues_of
+from amvault.lessons.queue_table import STATED, Queue, Row, load_queue
 from amvault.queue import rows, suggest
-from amvault.queue.principles import graduate, retire, standing
+from amvault.queue.principles import find_principle, graduate, retire
 from amvault.queue.rows import is_human
-from amvault.vault.queue_table import STATED, Queue, Row, load_queue
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write.transaction.apply import apply
@@ -153,7 +144,7 @@ def _retire(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     if not options.dry_run:
         rows.require_human("retire", "move the note out of the rules")
-        _confirm("retire", standing(View(vault), options.id)[1].title)
+        _confirm("retire", find_principle(View(vault), options.id)[1].title)
     change, kept = apply(vault, partial(retire, name=options.id), agent="human", dry_run=options.dry_run)
     headline = f"Agents no longer read it. Its text is kept in {kept}."
     report(change, options, "" if change.dry_run else headline)

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from amvault.base.secrets import masked
 from amvault.base.text import counted
+from amvault.lessons.queue_table import Row
 from amvault.mcp.arguments import Texts
 from amvault.queue import rows
-from amvault.vault.queue_table import Row
 from amvault.vault.vault import Vault
 from amvault.write.transaction.apply import apply
 

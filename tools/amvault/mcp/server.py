@@ -13,6 +13,7 @@ from mcp.types import INVALID_PARAMS, GetPromptResult, Prompt, Tool, ToolAnnotat
 from amvault.base.errors import VaultError
 from amvault.base.secrets import masked
 from amvault.base.version import __version__
+from amvault.lessons.checks import FOR_AGENTS
 from amvault.mcp import prompts
 from amvault.mcp.approval import asking
 from amvault.mcp.pages import Pages
@@ -73,7 +74,7 @@ class Server(MCPServer[Any]):
 def _guarded(tool: Callable[..., Any], name: str, pages: Pages) -> Callable[..., Any]:
     """Reword, mask and page a tool's result. Its errors become ToolErrors, as only those reach the agent."""
 
-    @wraps(tool)
+    @wraps(tool, updated=())  # A copied `__signature__` would still have `self`.
     def call(*arguments: Any, **options: Any) -> Any:
         try:
             result = tool(*arguments, **options)
@@ -94,7 +95,7 @@ def serve(vault: str | None, agent: str | None) -> None:
     server = Server(tools)
     for name in TOOLS:
         tool = getattr(tools, name)
-        description = " ".join((inspect.getdoc(tool) or "").split())
+        description = " ".join((inspect.getdoc(tool) or "").format(checks=FOR_AGENTS).split())
         hints = ToolAnnotations(read_only_hint=name in READ_ONLY, destructive_hint=name in DESTRUCTIVE)
         if name == "propose":
             tool = asking(_guarded(tool, name, tools.pages))

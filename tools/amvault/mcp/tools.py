@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from amvault.agents.hosts import APPS, HOSTS
 from amvault.base.errors import Refused, VaultError, did_you_mean
 from amvault.base.files import version_of
 from amvault.base.remotes import code_checkout, entry_for
 from amvault.base.text import counted, one_line, printable
 from amvault.checks import baseline, runner
+from amvault.lessons.checks import described
+from amvault.lessons.cues import Cues, takes_checks
+from amvault.lessons.in_force import comparable, notes_named, of_project, standing
 from amvault.mcp.approval import Proposal
 from amvault.mcp.arguments import Texts
 from amvault.mcp.pages import RESULT, Pages
@@ -22,9 +24,7 @@ from amvault.recall import context, search
 from amvault.recall.status import COMPACT_AT
 from amvault.upkeep import compact as compaction
 from amvault.upkeep import trail as trails
-from amvault.vault.caller import caller
-from amvault.vault.lesson_checks import described
-from amvault.vault.lessons import comparable, notes_named, of_project, standing
+from amvault.vault.caller import HOSTS, caller
 from amvault.vault.note import load_note
 from amvault.vault.projects import (
     ARCHIVE,
@@ -37,7 +37,6 @@ from amvault.vault.projects import (
 from amvault.vault.vault import Vault, find_vault
 from amvault.vault.view import View
 from amvault.write import edit, move
-from amvault.write.cues import Cues
 from amvault.write.new_note import Draft
 from amvault.write.transaction.apply import apply
 from amvault.write.transaction.change import Change
@@ -85,9 +84,9 @@ class Tools:
         active = self._project(vault, project)
         if active and project:
             self.chosen.append(active.name)
-        in_force = standing(vault, active)
+        held = standing(vault, active)
         if lessons:
-            lines = [f"- {lesson.title}" for lesson in in_force]
+            lines = [f"- {lesson.title}" for lesson in held]
             return "\n".join(
                 [*lines, f"{counted(len(lines), 'lesson')} in all. Give read a title to open one."]
             )
@@ -96,7 +95,7 @@ class Tools:
             parts.append(
                 f"An earlier call chose {active.name}. If this chat is about another project, give that."
             )
-        if sum(lesson.kind == "feedback" for lesson in in_force) >= COMPACT_AT:
+        if sum(lesson.kind == "feedback" for lesson in held) >= COMPACT_AT:
             parts.append("Much raw feedback has gathered: offer the human to compact it.")
         return "\n\n".join(parts)
 
@@ -117,8 +116,8 @@ class Tools:
             return self.pages.of_result(path, start)
         view, lesson = View(self.vault), None
         if path not in view.listing.files:
-            in_force = standing(view.vault, self._project(view.vault, project))
-            lesson = next((known for known in in_force if comparable(known.title) == comparable(path)), None)
+            held = standing(view.vault, self._project(view.vault, project))
+            lesson = next((known for known in held if comparable(known.title) == comparable(path)), None)
         path = edit.note_path(view, lesson.path if lesson else path)
         version, note = version_of(view.data(path)), load_note(view.vault, path)
         remarks = []
@@ -131,6 +130,7 @@ class Tools:
             remarks += [one_line(check, 200) for check in described(lesson.checks)[:6]]
         return self.pages.of_note(path, version, printable(note.text), start, remarks)
 
+    @takes_checks(Texts, ())
     def save(
         self,
         kind: Kind = "memory",
@@ -144,27 +144,21 @@ class Tools:
         version: str = "",
         append: bool = False,
         when: str = "",
-        never_run: Texts = (),
-        never_edit: Texts = (),
-        never_write: Texts = (),
-        never_write_in: Texts = (),
-        before_run: Texts = (),
-        before_edit: Texts = (),
+        *,
         shared: bool = False,
+        **checks: Texts,
     ) -> str:
         """Save what the next agent should know; never a secret.
         New note: kind, title, body; supersedes names an older note or lesson that it replaces.
         Feedback is a correction by the human: title it with the lesson; when is the words of a task
-        that it applies to; add checks that fit: never_run (as "npm install"), never_edit (as in .gitignore),
-        never_write (literal texts) and never_write_in, or before_run and before_edit to remind once.
+        that it applies to; {checks}
         A shared project is a topic for all.
         Existing note: path and body, with append=true, or with read's version to replace its text."""
         if not path and (append or version):
             raise Refused("Give the path of the note to change. A new note takes no append or version.")
         if path and supersedes:
             raise Refused("Only a new note supersedes another. Give a title, and leave out the path.")
-        checks = map(list, (never_run, never_edit, never_write, never_write_in, before_run, before_edit))
-        cues = Cues.given(when, *checks)
+        cues = Cues.given(when, checks)
         if not path:
             return self._new(Draft(kind, title, body, summary, source, supersedes, cues), project, shared)
         if any(cues):
@@ -227,7 +221,8 @@ class Tools:
         vault = self.vault
         owner, view = self._required_project(vault, project), View(vault)
         if not result:
-            task, _ = compaction.task(view, owner, with_tools)
+            instructions, material, _ = compaction.task(view, owner)
+            task = with_tools(instructions) + material
             notices = compaction.RawNotes(view, owner).notices
             return "\n".join([task or f"{owner.name} has no raw feedback to compact.", *notices])
 
@@ -282,7 +277,7 @@ def _notes_meant(view: View, project: Project | None, name: str) -> list[str]:
 def _unclaimed(vault: Vault, title: str, agent: str | None) -> list[str]:
     """Return the working folder as an entry of `repos`. The home folder is never a project's."""
     here = Path.cwd()
-    may_be_app = agent in APPS or (agent and agent not in HOSTS)
+    may_be_app = agent and agent not in HOSTS
     if may_be_app and not code_checkout(here):  # An app starts us in any folder, such as its own.
         return []
     if (

@@ -2,6 +2,8 @@
 
 import re
 
+from amvault.lessons.checks import CHECKS
+
 # For each command that a tool can stand in for: that tool, and the parameters of its plain arguments.
 TOOL_FOR = {
     "amvault context": ("context",),
@@ -14,23 +16,19 @@ TOOL_FOR = {
     "amvault queue bump": ("propose", "id"),
     "amvault compact": ("compact", "project"),
 }
-PHRASES = {
-    "`amvault lessons`": "the context tool (lessons=true)",
+# The commands and options for which a tool has other names.
+RENAMED = {
+    "`amvault lessons`": "`amvault context --lessons`",
     "`amvault trail log`": "the trail tool (action=log)",
     "`vault-check`": "the check tool",
-    ", or give its title to the read tool": "",
-    " --repo .`": "`",
-    " --apply FILE`": " --result TEXT`",
-    " to a file outside the vault, and run:": ", and give it to",
-    " or `amvault queue bump`": "",
+    "--apply FILE": "--result TEXT",
     "--evidence NOTE": "--evidence [NOTE]",
-    "(--stated)": "(stated=true)",
     "(-p NAME)": "(project=NAME)",
-    "repeat the command": "repeat the call",
 }
 COMMAND = re.compile(rf"`({'|'.join(TOOL_FOR)})((?: [^`\n]*)?)`")
 ARGUMENT = re.compile(r"""(?:(-p|--[a-z-]+)(?: |$))?("[^"]*"|'[^']*'|[^\s-]\S*)?""")
-OPTION = re.compile(r"(?<=[ (`])--(stated|supersedes|when|never-run|budget)\b(?!-)")
+OPTIONS = "|".join(name.replace("_", "-") for name in ("stated", "supersedes", "when", "budget", *CHECKS))
+OPTION = re.compile(rf"(?<=[ (`])--({OPTIONS})\b(?!-)")
 BARE_CHECK = re.compile(r"(?<=\b[Rr]un )vault-check\b(?! -)")
 OTHER_COMMAND = re.compile(r"`(?:amvault|vault-check|git) [^`\n]+`| --vault\b")
 # A message quotes the user's own words, such as a lesson's title, in double quotes.
@@ -40,7 +38,7 @@ ASK = "No tool does what that command does. Without a shell, ask the human to ru
 
 def with_tools(advice: str) -> str:
     """Name tools and parameters in place of commands and options. Never give it the text of a note."""
-    for phrase, reworded in PHRASES.items():
+    for phrase, reworded in RENAMED.items():
         advice = advice.replace(phrase, reworded)
     advice = BARE_CHECK.sub("the check tool", COMMAND.sub(_call, advice))
     return OPTION.sub(lambda option: option[1].replace("-", "_"), advice)

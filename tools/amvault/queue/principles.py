@@ -9,12 +9,13 @@ from amvault.base.paths import first_free, is_note, is_under, slug, stem
 from amvault.base.sync_copies import is_conflict_copy
 from amvault.base.text import fold, spliced
 from amvault.base.words import wording
+from amvault.lessons.checks import as_properties
+from amvault.lessons.cues import Cues
+from amvault.lessons.queue_table import Row, load_queue, stands_behind
+from amvault.lessons.validation import working
 from amvault.queue.rows import find, set_cell
-from amvault.vault.lesson_checks import working
 from amvault.vault.note import Note
-from amvault.vault.queue_table import Row, load_queue, stands_behind
 from amvault.vault.view import View
-from amvault.write.cues import Cues
 from amvault.write.move import relocate
 from amvault.write.naming import free_name
 from amvault.write.transaction.change import Change
@@ -52,10 +53,10 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
 
 
 def _states(row: Row, note: Note) -> bool:
-    """Tell whether a principle holds this row's rule. With only its name, the approved words are lost."""
+    """Tell whether a principle has this row's wording and checks. Having the row's name is not enough."""
     rule, text = (f" {' '.join(wording(said))} " for said in (row.rule, note.body))
     linked = f"[[{stem(note.path)}]]" == row.written_rule
-    has_cues = not row.cues or Cues.of(note) == (row.when, working(row.checks))
+    has_cues = not row.cues or Cues.of(note) == (row.when, working(row.properties))
     return stands_behind(row, note) and (row.status == "graduated" or ((linked or rule in text) and has_cues))
 
 
@@ -65,7 +66,7 @@ def _write_principle(change: Change, row: Row) -> str:
     listed = "".join(f"\n  - {quoted(link)}" for link in links)
     evidence = listed or f" {quoted(row.written.get('evidence', ''))}"
     properties = f"type: principle\ncreated: {date.today()}\nqueue: {quoted(row.id)}\nevidence:{evidence}"
-    cues: dict[str, str | list[str]] = {"when": row.when, **working(row.checks)}
+    cues: dict[str, str | list[str]] = {"when": row.when, **as_properties(working(row.properties))}
     properties += "".join(f"\n{name}: {quoted(value)}" for name, value in cues.items() if value)
     change.write(path, f"---\n{properties}\n---\n# {row.written_rule}\n", privileged=True)
     return path
@@ -73,7 +74,7 @@ def _write_principle(change: Change, row: Row) -> str:
 
 def _index_line(path: str) -> re.Pattern[str]:
     link = rf"\[\[(?:[^\]|]*/)?{re.escape(stem(path))}(?:\.md)?(?:[|#][^\]]*)?\]\]"
-    return re.compile(rf"(?im)^[ \t]*(?:[-*+]|\d+\.) [^\[\r\n]*{link}[^\[\r\n]*(?:\r?\n|\Z)")
+    return re.compile(rf"(?im)^[ \t]*(?:[-*+]|\d+\.) [^\[\n]*{link}[^\[\n]*(?:\n|\Z)")
 
 
 def _list_in_index(change: Change, path: str) -> None:
@@ -85,11 +86,11 @@ def _list_in_index(change: Change, path: str) -> None:
     if not section:
         return change.append(index, f"## Principles\n\n{line}", privileged=True)
     in_list = section[0].rpartition("\n")[2].lstrip().startswith(("- ", "* "))
-    added = file.newline * (1 if in_list else 2) + line
+    added = "\n" * (1 if in_list else 2) + line
     change.write(index, spliced(file.text, [(section.end(), section.end(), added)]), privileged=True)
 
 
-def standing(view: View, name: str) -> tuple[Row | None, Note]:
+def find_principle(view: View, name: str) -> tuple[Row | None, Note]:
     """Find the principle that a row's id or a note's name means, with its row if it has one."""
     rows, notes = load_queue(view).rows, _principles(view)
     for note in sorted(notes, key=lambda note: not note.value("queue")):
@@ -103,7 +104,7 @@ def standing(view: View, name: str) -> tuple[Row | None, Note]:
 def retire(change: Change, name: str) -> str:
     """Take a principle out of the read order, and return where its text is kept."""
     vault = change.vault
-    row, note = standing(change, name)
+    row, note = find_principle(change, name)
     if row:
         set_cell(change, row, "status", "retired")
     index = change.read(vault.rules_index).text

@@ -5,20 +5,17 @@ import re
 from amvault.base.errors import Refused, VaultError, did_you_mean
 from amvault.base.markdown import table
 from amvault.base.paths import is_note
-from amvault.base.similarity import stems
 from amvault.base.text import clean_line, fold, spliced
-from amvault.base.words import signs, wording
+from amvault.lessons.cues import NO_CUES, Cues
+from amvault.lessons.likeness import gist, has_same_wording
+from amvault.lessons.queue_table import CLOSED, NEW, OWN, STATED, Row, columns, id_for, load_queue, rule_cell
 from amvault.vault.caller import at_terminal, running_host
 from amvault.vault.note import load_note
 from amvault.vault.projects import project_of
-from amvault.vault.queue_table import CLOSED, NEW, OWN, STATED, Row, columns, id_for, load_queue, rule_cell
 from amvault.vault.view import View
-from amvault.write.cues import NO_CUES, Cues
 from amvault.write.transaction.change import Change, refuse_secrets
 
 EMPTY_TABLE = "| Rule | Evidence | Status | Id |\n| --- | --- | --- | --- |"
-NEGATIONS = {"not", "no", "never", "dont", "without"}
-COMPARISONS = {"over", "than", "instead", "prefer"}
 
 
 def find(view: View, row_id: str) -> Row:
@@ -33,14 +30,6 @@ def find(view: View, row_id: str) -> Row:
             f"The queue has no row {row_id}. {did_you_mean(row_id, [row.shown_id for row in rows])}"
         )
     return found[0]
-
-
-def _gist(rule: str) -> set[str]:
-    """Reduce a rule to what stays the same when its order, endings and small words change."""
-    words = wording(rule)
-    if COMPARISONS & set(words):  # "Tabs over spaces" is not "Spaces over tabs".
-        return {" ".join(words)}
-    return {*(stems(rule) or {rule}), signs(rule), "not" if NEGATIONS & set(words) else ""}
 
 
 def add(change: Change, rule: str, evidence: list[str], *, stated: bool = False, cues: Cues = NO_CUES) -> Row:
@@ -65,7 +54,7 @@ def add(change: Change, rule: str, evidence: list[str], *, stated: bool = False,
     change.summary = f"Propose a rule: {rule}"
     taught = [Cues.of(load_note(change.vault, path)) for path in notes]
     cell = ", ".join([_links(change, notes), *([STATED] if stated else [])])
-    return _new_row(change, rule, cues if any(cues) else Cues.joined(taught), cell, NEW)
+    return _new_row(change, rule, cues if any(cues) else Cues.of_several(taught), cell, NEW)
 
 
 def add_own(change: Change, rule: str, cues: Cues) -> Row:
@@ -87,12 +76,13 @@ def _required(rule: str) -> str:
 def _known(view: View, rule: str) -> Row | None:
     """Find the row that has this rule. One that the human has closed counts in looser wording too."""
     rows = load_queue(view).rows
-    same = [row for row in rows if wording(row.rule) == wording(rule)]
-    same = same or [row for row in rows if row.status in CLOSED and _gist(row.rule) == _gist(rule)]
+    same = [row for row in rows if has_same_wording(row.rule, rule)]
+    same = same or [row for row in rows if row.status in CLOSED and gist(row.rule) == gist(rule)]
     return min(same, key=lambda row: row.status not in CLOSED, default=None)
 
 
 def _new_row(change: Change, rule: str, cues: Cues, evidence: str, status: str) -> Row:
+    refuse_secrets(*cues.texts)
     when, checks = cues = cues.required_to_work()
     row_id = id_for(rule, load_queue(change).rows)
     _append_row(
@@ -114,7 +104,7 @@ def _append_row(change: Change, values: dict[str, str]) -> None:
         raise Refused(f"{path} has no table with the columns Rule, Evidence and Status. Add the missing one.")
     names = {index: name for name, index in columns(target.headers).items()}
     cells = [values.get(names.get(index, ""), "") for index in range(len(target.headers))]
-    new_row = table.appended_row(file.text, target, cells, file.newline)
+    new_row = table.appended_row(file.text, target, cells)
     change.write(path, spliced(file.text, [new_row]), privileged=True)
 
 
@@ -163,7 +153,7 @@ def set_cell(change: Change, row: Row, column: str, value: str) -> None:
     for double in row.doubles:
         if double.span:
             start, end = double.span
-            splices.append((len(text[:start].removesuffix("\n").removesuffix("\r")), end, ""))
+            splices.append((len(text[:start].removesuffix("\n")), end, ""))
         elif column == "status":
             splices.append((*double.cells[column], value))
     change.write(path, spliced(text, splices), privileged=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from amvault.lessons.history import track_checks
+from amvault.lessons.queue_table import load_queue
 from amvault.queue import suggest
-from amvault.vault.lessons.history import track_checks
 from amvault.vault.note import Note
 from amvault.vault.projects import require_project
-from amvault.vault.queue_table import load_queue
 from amvault.vault.vault import Vault
 from amvault.write.new_note import Draft, new_note
 from amvault.write.new_project import new_project

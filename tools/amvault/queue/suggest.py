@@ -4,19 +4,15 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from amvault.base.similarity import Corpus
-from amvault.vault import lessons
-from amvault.vault.lessons.lesson import Lesson
+from amvault.lessons import in_force
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.likeness import CERTAIN, SAME_LESSON, SURE, Matcher, has_same_wording
+from amvault.lessons.queue_table import CLOSED, Row, load_queue
 from amvault.vault.note import Note
-from amvault.vault.projects import list_projects, project_of
-from amvault.vault.queue_table import CLOSED, Row, load_queue
+from amvault.vault.projects import list_projects
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 
-SAME_LESSON = 0.1
-SURE = 0.45  # Below this, unrelated corrections often match by chance.
-CERTAIN = 0.5  # From here on a note may have several partners; below, only its best ones count.
-TITLE_WEIGHT = 4  # The title states the lesson, and the body an incident, which differs each time.
 MAX_HINT_NOTES = 1500
 
 
@@ -31,40 +27,9 @@ class Suggestion(NamedTuple):
         return {"notes": paths, "score": self.score, "sure": self.is_sure, "command": self.command}
 
 
-class Matcher:
-    """Finds for each correction those of other projects that teach the same."""
-
-    def __init__(self, vault: Vault, notes: list[Lesson]) -> None:
-        self.corpus = Corpus([(note.title, note.text) for note in notes], title_weight=TITLE_WEIGHT)
-        self.projects = [project_of(vault, note.path) for note in notes]
-        self._ranked: dict[int, list[tuple[float, int]]] = {}
-
-    def likeness(self, one: int, other: int) -> float:
-        """Score two notes. Unless they share most of their words, one shared word counts only once."""
-        score = self.corpus.score(one, other)
-        return score if score >= CERTAIN else self.corpus.agreement(one, other)
-
-    def ranked(self, index: int) -> list[tuple[float, int]]:
-        if index not in self._ranked:
-            near = (other for _, other in self.corpus.neighbours(index, 40))
-            foreign = [other for other in near if self.projects[other] != self.projects[index]][:12]
-            scored = ((self.likeness(index, other), other) for other in foreign)
-            self._ranked[index] = sorted(scored, reverse=True)
-        return self._ranked[index]
-
-    def partners(self, index: int) -> list[tuple[float, int]]:
-        """Return the notes of other projects that teach the same, and have no clearly better match."""
-        found = []
-        for score, other in self.ranked(index)[:8]:
-            rival = max(self.ranked(index)[0][0], self.ranked(other)[0][0] if self.ranked(other) else 0)
-            if score >= CERTAIN or (score >= SAME_LESSON and score >= rival * 0.75):
-                found.append((score, other))
-        return found
-
-
 def corrections(vault: Vault) -> list[Lesson]:
     """Return every project's feedback notes. Archived ones count: a lesson may come back years later."""
-    return [note for project in list_projects(vault) for note in lessons.feedback_notes(project)]
+    return [note for project in list_projects(vault) for note in in_force.feedback_notes(project)]
 
 
 def latest_corrections(vault: Vault) -> list[Lesson]:
@@ -114,8 +79,12 @@ def suggest(view: View) -> list[Suggestion]:
 
 def _command(notes: list[Lesson], rows: list[Row]) -> str | None:
     """Write the command that queues some notes. None if the queue has them, or the human has said no."""
-    paths, titles = {note.path for note in notes}, {note.title.lower().rstrip(".") for note in notes}
-    known = [row for row in rows if paths & set(row.evidence) or row.rule.lower().rstrip(".") in titles]
+    paths = {note.path for note in notes}
+    known = [
+        row
+        for row in rows
+        if paths & set(row.evidence) or any(has_same_wording(row.rule, note.title) for note in notes)
+    ]
     if not known:
         rule = notes[0].title.lstrip("-")
         return shlex.join(["amvault", "queue", "add", rule, *_evidence(note.path for note in notes)])

@@ -2,29 +2,28 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from amvault.base import files
-from amvault.base.paths import is_note, is_under, stem
+from amvault.base.paths import is_note
 from amvault.base.sync_copies import is_conflict_copy
 from amvault.base.text import counted, one_line
-from amvault.vault import decisions, lessons
-from amvault.vault.lessons.compacted import DROPPED
-from amvault.vault.lessons.lesson import Lesson
+from amvault.lessons import in_force
+from amvault.lessons.lesson import Lesson
+from amvault.vault import decisions
 from amvault.vault.note import COMMENT, Note, load_note
 from amvault.vault.projects import ENDINGS, Project, is_archived, list_projects
 from amvault.vault.vault import Vault
 from amvault.write import shipped
 
-RECENT_DAYS = 7
 MAX_TOPICS = 12
 MAX_OPENED = 1000  # of one folder; far more than any budget has room to name
 HUGE, HEAD = 200_000, 20_000  # bytes; of a huge note that cannot fit, only the head is read, for its summary
 BOOKKEEPING = ("type", "created", "updated", "queue", "evidence", "source", "agent", "tags", "aliases")
-CITATIONS = re.compile(r"(?m)(?:[ ,;(]{0,9}\[\[(?:[^\]\n]*/)?\d{4}-\d\d-\d\d[^\]\n]*\]\]\)?)+[. ]*$")
 ITEM = re.compile(r"\n(?=(?:[-*+]|\d+\.) )")
-BY_HAND = re.compile(r"(?ms)^## Read, in this order *$.*?(?=^#+ |\Z)")
+HEADING = re.compile(r"#+ ")
+BARE_LINK = re.compile(r"- \[\[[^\]|]+\]\] *")
 DISTILLED_MARK = re.compile(r" %%[0-9a-f]{6} -?\d+%%$", re.MULTILINE)
 
 
@@ -41,28 +40,51 @@ class Part(NamedTuple):
 class Memory(NamedTuple):
     """A project's side of the read order."""
 
-    parts: list[Part]
-    lessons: Sequence[Lesson] = ()  # each gets a line, unless its file is given whole
+    lessons: Sequence[Lesson] = ()  # the newest first
     first: Sequence[Part] = ()  # the overview and the decisions, which get room before any full text
+    others: Sequence[Part] = ()
     pointers: Sequence[Part] = ()  # the latest documents and the shared topics, which are only named
     unopened: int = 0  # memory notes
 
-
-def instructions(vault: Vault) -> Part:
-    """Read AGENTS.md without the template's own steps for reading by hand, whose result this is."""
-    part = whole(vault, "AGENTS.md")
-    shipped_text = shipped.localised(vault, "AGENTS.md", shipped.installed()["AGENTS.md"])[1]
-    heading, *steps = "".join(BY_HAND.findall(shipped_text)).split("\n")
-
-    def users_own(section: re.Match[str]) -> str:
-        own = [line for line in section[0].split("\n")[1:] if line.rstrip() not in steps]
-        return "\n".join([heading, "", *own, "\n"]) if own else ""
-
-    return part._replace(text=BY_HAND.sub(users_own, part.text))
+    @property
+    def notes(self) -> list[Part]:
+        return [*self.first, *self.others]
 
 
-def rules(vault: Vault) -> list[Part]:
-    """Read every rule whole. One that cannot be read is still named."""
+def rules(vault: Vault, project: Project | None, with_agents_md: bool) -> list[Part]:
+    """Read what the human wrote in AGENTS.md and the rules. A rule that cannot be read is still named."""
+    parts = [whole(vault, "AGENTS.md")] if with_agents_md else []
+    parts += _rules_folder(vault, project)
+    template = dict(
+        shipped.localised(vault, path, text) for path, text in shipped.installed().items() if is_note(path)
+    )
+    parts = [
+        _without_template(part, template[part.path]) if part.path in template else part for part in parts
+    ]
+    if approved := [rule.line for rule in in_force.of_rules(vault) if rule.kind == "approved"]:
+        heading = "Rules that the human has approved"
+        parts.append(Part(vault.queue, "\n".join([f"{heading}:", *approved]), heading))
+    return [part for part in parts if part.text or part.summary]
+
+
+def _without_template(part: Part, template: str) -> Part:
+    """Keep the lines that the human has written or filled in, each with the heading above it."""
+    ours = {line.strip() for line in template.split("\n")}
+    kept: list[str] = []
+    heading: list[str] = []
+    for line in part.text.split("\n"):
+        # Each principle is sent itself, so a line of the index that only links to one says nothing.
+        if line.strip() not in ours and not BARE_LINK.fullmatch(line):
+            kept += [line] if HEADING.match(line) else [*heading, line]
+            heading = []
+        elif HEADING.match(line):
+            heading = [line]
+        elif not line.strip() and kept and kept[-1]:
+            kept.append("")
+    return part._replace(text="\n".join(kept).strip(), summary=part.summary if kept or not part.text else "")
+
+
+def _rules_folder(vault: Vault, project: Project | None) -> list[Part]:
     folder = vault.folders["rules"]
     if not (vault.root / folder).is_dir():
         return [Part(folder, "", "this folder is missing. If it was renamed, vault.toml must say so.")]
@@ -73,22 +95,13 @@ def rules(vault: Vault) -> list[Part]:
         path for path, stamp in listing.files.items() if is_note(path) and stamp.size <= files.SIZE_LIMIT
     ]
     unread = {*listing.unread, *filter(is_note, listing.files)} - set(notes)
-    withheld = lessons.withheld_principles(vault)
-    in_force = [path for path in notes if path not in withheld and not is_conflict_copy(path, listing.files)]
-    in_force.sort(key=lambda path: (path != vault.rules_index, path.count("/"), path))
-    # A merge can bring back the line that listed a retired principle in the index.
-    gone = {f"- [[{stem(path)}]]" for path in (*withheld, *files.list_notes(vault.root, vault.retired))}
-    gone -= {f"- [[{stem(path)}]]" for path in in_force}
-    parts = [_without_lines(whole(vault, path), gone) for path in in_force]
-    parts += [Part(path, "", "it cannot be read here") for path in sorted(unread)]
-    if approved := [f"- {rule.title}" for rule in lessons.of_rules(vault) if rule.kind == "approved"]:
-        heading = "Rules that the human has approved"
-        parts.append(Part(vault.queue, "\n".join([f"{heading}:", *approved]), heading))
-    return [part for part in parts if part.text or part.summary]
-
-
-def _without_lines(part: Part, lines: set[str]) -> Part:
-    return part._replace(text="\n".join(line for line in part.text.split("\n") if line not in lines))
+    withheld = in_force.withheld_principles(vault)
+    held = [path for path in notes if path not in withheld and not is_conflict_copy(path, listing.files)]
+    held.sort(key=lambda path: (path != vault.rules_index, path.count("/"), path))
+    return [
+        *(whole(vault, path) for path in held),
+        *(Part(path, "", "it cannot be read here") for path in sorted(unread)),
+    ]
 
 
 def whole(vault: Vault, path: str) -> Part:
@@ -100,25 +113,24 @@ def whole(vault: Vault, path: str) -> Part:
     return Part(path, "\n".join([*said, note.body]).strip() or note.text.strip(), _described(note))
 
 
-def _with_fault(note: Note, fault: str = "") -> Note:
+def _with_fault(note: Note) -> Note:
     """Say below the heading what is wrong with a file, so that no agent takes its text for sound."""
-    if not (fault := note.fault or fault) or not note.text.strip():
+    if not note.fault or not note.text.strip():
         return note
     above = note.text[: note.text.rindex(note.prose)]
-    return Note(note.path, f"{above}\n(Tell the human about this file: {fault}.)\n\n{note.prose}")
+    return Note(note.path, f"{above}\n(Tell the human about this file: {note.fault}.)\n\n{note.prose}")
 
 
 def project_memory(project: Project, budget: int) -> Memory:
-    vault, standing = project.vault, lessons.of_project(project)
-    stamps = files.list_notes(vault.root, project.memory) | files.list_notes(vault.root, project.feedback)
-    special = [project.compacted, *map(project.file, ENDINGS)]
+    vault = project.vault
+    stamps = files.list_notes(vault.root, project.memory)
+    special = list(map(project.file, ENDINGS))
     huge = {path for path in stamps if stamps[path].size > max(HUGE, budget) and path not in special}
 
-    faults = {lesson.path: lesson.fault.removeprefix(f"{lesson.path}: ") for lesson in standing}
-
     def opened(path: str) -> Note:
-        note = load_note(vault, path, HEAD if path in huge else -1) if path in stamps else Note(path, "")
-        return _with_fault(note, faults.get(path, ""))
+        return _with_fault(
+            load_note(vault, path, HEAD if path in huge else -1) if path in stamps else Note(path, "")
+        )
 
     def present(*parts: Part | None) -> list[Part]:
         return [
@@ -126,30 +138,18 @@ def project_memory(project: Project, budget: int) -> Memory:
             for part in filter(None, parts)
         ]
 
-    compacted, overview, decided, distilled = map(opened, special)
-    since = str(date.today() - timedelta(RECENT_DAYS))
-    recent = [lesson.path for lesson in standing if lesson.kind == "feedback" and lesson.created >= since]
-    live = (path for path in stamps if is_under(path, project.memory) and not is_archived(vault, path))
-    facts, unopened = _facts({path: stamps[path] for path in live if path not in special}, opened)
-    first = present(_plain(overview), _decisions(decided))
-    parts = present(_compacted(project, compacted, standing), *map(_plain, map(opened, recent[:MAX_OPENED])))
-    parts += [*first, *present(_list(distilled), *facts)]
-    return Memory(parts, list(map(_flagged, standing)), first, _pointers(project), unopened)
+    overview, decided, distilled = map(opened, special)
+    live = (path for path in stamps if path not in special and not is_archived(vault, path))
+    facts, unopened = _facts({path: stamps[path] for path in live}, opened)
+    first, others = present(_plain(overview), _decisions(decided)), present(_list(distilled), *facts)
+    return Memory(_lessons(project), first, others, _pointers(project), unopened)
 
 
-def _flagged(lesson: Lesson) -> Lesson:
-    """Add a fault to a lesson's line. A dead check looks alive, and few people run `vault-check`."""
-    title = f"{lesson.title} (Tell the human about {lesson.fault}.)"
-    return lesson._replace(title=title) if lesson.fault else lesson
-
-
-def _compacted(project: Project, note: Note, standing: list[Lesson]) -> Part | None:
-    """Give compacted.md as it is written, or if a lesson of it was withdrawn, only those that stand."""
-    items = [f"- {lesson.title} {lesson.text}".strip() for lesson in standing if lesson.kind == "compacted"]
-    if note.links and lessons.withdrawn_items(project):
-        note = Note(note.path, "\n".join(items))
-    part = _list(note)
-    return part and part._replace(pieces=())  # Where it does not fit, its lessons have their lines.
+def _lessons(project: Project) -> list[Lesson]:
+    """Return a project's lessons, the newest first, without those that a rule already states."""
+    graduated = {name for rule in in_force.of_rules(project.vault) for name in rule.evidence}
+    lessons = sorted(in_force.of_project(project), key=lambda lesson: lesson.kind == "compacted")
+    return [lesson for lesson in lessons if not (lesson.notes and graduated.issuperset(lesson.notes))]
 
 
 def _pointers(project: Project) -> list[Part]:
@@ -191,8 +191,8 @@ def _plain(note: Note) -> Part | None:
 
 
 def _list(note: Note) -> Part | None:
-    """Give a list of lessons without its links and dropped lessons, which are for the human."""
-    if not (text := _shown(CITATIONS.sub("", DROPPED.sub("", note.prose)))):
+    """Give a list whose first items are of use without the rest."""
+    if not (text := _shown(note.prose)):
         return None
     items = tuple(dict.fromkeys(ITEM.split(text)))  # A merge may have kept one twice.
     return Part(note.path, "\n".join(items), _described(note), items)
@@ -203,8 +203,8 @@ def _decisions(note: Note) -> Part | None:
         return _plain(note) if _shown(note.prose) else None
     opening = _shown(note.prose.partition(f"## {found[0].heading}")[0])
     standing = decisions.standing(note.text)[::-1]
-    standing.sort(key=lambda each: each.day or date.min, reverse=True)
-    pieces = tuple(f"## {each.heading}\n{_shown(each.body)}".strip() for each in standing)
+    standing.sort(key=lambda decision: decision.day or date.min, reverse=True)
+    pieces = tuple(f"## {decision.heading}\n{_shown(decision.body)}".strip() for decision in standing)
     if opening:
         pieces = (opening, *pieces) if note.fault else (*pieces, opening)
     summary = f"{counted(len(standing), 'decision')}, the newest: {standing[0].title}" if standing else ""

@@ -6,13 +6,14 @@ from typing import Any
 from amvault.base import files, git
 from amvault.base.markdown.links import Resolver
 from amvault.base.text import counted, one_line
+from amvault.lessons import in_force
+from amvault.lessons.history import RECALLED, STOPPED, Tally, track_checks
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.queue_table import load_queue, read_queue
 from amvault.recall import context
-from amvault.vault import git_state, lessons
-from amvault.vault.lessons.history import RECALLED, STOPPED, Tally, track_checks
-from amvault.vault.lessons.lesson import Lesson
+from amvault.vault import git_state
 from amvault.vault.note import load_note
 from amvault.vault.projects import Project, is_archived, is_raw_feedback, list_projects
-from amvault.vault.queue_table import load_queue, read_queue
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write.transaction import journal
@@ -31,7 +32,7 @@ def status(vault: Vault) -> dict[str, Any]:
     start, tally = context.build(vault, None), Tally()
     return {
         "projects": [_project(project, tally) for project in list_projects(vault)],
-        "principles": _lessons(lessons.of_rules(vault), tally),
+        "principles": _lessons(in_force.of_rules(vault), tally),
         "recent": _recent(vault),
         "waiting": [{"id": row.shown_id, "rule": row.rule, "status": row.status} for row in waiting],
         "proposals": list(files.list_notes(vault.root, vault.proposals)),
@@ -46,10 +47,10 @@ def status(vault: Vault) -> dict[str, Any]:
     }
 
 
-def headline(vault: Vault, project: Project | None, project_lessons: int) -> str:
+def headline(vault: Vault, project: Project | None) -> str:
     """Write the one line that the human sees as an agent starts. It is empty if there is nothing to say."""
     said = []
-    if standing := len(lessons.of_rules(vault)) + project_lessons:
+    if standing := len(in_force.standing(vault, project)):
         said.append(f"{counted(standing, 'lesson')} in force{f' in {project.name}' if project else ''}.")
     rows = read_queue(vault, load_note(vault, vault.queue).text, Resolver([])).rows
     if waiting := [row.rule for row in rows if row.status == "watching"]:
@@ -76,7 +77,7 @@ def _project(project: Project, tally: Tally) -> dict[str, Any]:
         "raw_feedback": raw,
         "compaction_due": raw >= COMPACT_AT,
         "context_bytes": context.build(project.vault, project).full_size,
-        "lessons": _lessons(lessons.of_project(project), tally),
+        "lessons": _lessons(in_force.of_project(project), tally),
         "changed_checks": track_checks(project),
     }
 

@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Callable
 from datetime import date
+from typing import NamedTuple
 
 from amvault.base import files
 from amvault.base.cache import digest
@@ -14,11 +14,9 @@ from amvault.base.markdown.document import Document
 from amvault.base.markdown.links import split_target
 from amvault.base.paths import first_free, stem
 from amvault.base.secrets import find_secrets, masked
-from amvault.base.text import NOT_UTF8, counted, fold, has_undecoded_bytes, one_line
-from amvault.upkeep import compact_losses
-from amvault.vault import lessons
-from amvault.vault.example import is_made_up, without_made_up
-from amvault.vault.lessons.compacted import LINK
+from amvault.base.text import counted, fold, one_line, with_line_feeds
+from amvault.lessons import compacted_losses, in_force
+from amvault.lessons.compacted import LINK
 from amvault.vault.note import COMMENT, Note, escaped, load_note
 from amvault.vault.projects import ARCHIVE, Project, is_raw_feedback
 from amvault.vault.view import View
@@ -37,41 +35,44 @@ class RawNotes:
     """A project's raw feedback. A note that no agent could cite or read whole is left out, with a notice."""
 
     def __init__(self, view: View, project: Project) -> None:
-        if has_undecoded_bytes(view.read(project.compacted).text):
-            raise Refused(f"{project.compacted} cannot be compacted: {NOT_UTF8}.")
+        if fault := view.read(project.compacted).fault:
+            raise Refused(f"{project.compacted} cannot be compacted: {fault}.")
         self.state_name = f"compact-{digest(project.name)}"  # keeps the versions that the last task showed
         self.versions: dict[str, str] = {}
         self.notices: list[str] = []
         for path in files.list_notes(view.vault.root, project.feedback):
-            if not is_raw_feedback(view.vault, path) or is_made_up(path, view.read(path).text):
+            if not is_raw_feedback(view.vault, path):
                 continue
             if find_secrets(path):
                 self.notices.append(f"Left out {path}: its name holds a secret. Rename it.")
-            elif has_undecoded_bytes(view.read(path).text):
-                self.notices.append(f"Left out {path}: {NOT_UTF8}.")
+            elif fault := view.read(path).fault:
+                self.notices.append(f"Left out {path}: {fault}.")
             else:
                 self.versions[path] = version_of(view.data(path))
 
 
-def task(view: View, project: Project, worded: Callable[[str], str] = str) -> tuple[str, list[str]]:
-    """Write the task for an agent. Return its raw notes, and remember them to tell them from later ones.
+class Task(NamedTuple):
+    instructions: str
+    material: str  # the user's own text
+    notes: list[str]
 
-    `worded` rewords the instructions, and never a note, for an agent that has no shell.
-    """
+
+def task(view: View, project: Project) -> Task:
+    """Write the task for an agent, and remember its raw notes to tell them from later ones."""
     vault, feedback = view.vault, RawNotes(view, project)
     if not (raw := feedback.versions):
-        return "", []
+        return Task("", "", [])
     vault.save_state(feedback.state_name, raw)
     prompt = load_note(vault, f"{vault.folders['prompts']}/{PROMPT}").body
     present = load_note(vault, project.compacted).body
     command = f"amvault compact {shlex.quote(project.name)} --apply FILE"
-    lines = [
-        worded(prompt or Note("", shipped.installed()[f"prompts/{PROMPT}"]).body),
-        f"\nThe project is {project.name}, and all that you need follows. "
-        + worded(f"Write the new compacted.md to a file outside the vault, and run: `{command}`"),
-        f"\n--- The present {project.compacted} ---\n{present or '(none yet)'}",
-    ]
-    for item in lessons.withdrawn_items(project):
+    instructions = (
+        f"{prompt or Note('', shipped.installed()[f'prompts/{PROMPT}']).body}\n\n"
+        f"The project is {project.name}, and all that you need follows. "
+        f"Hand in the new compacted.md with `{command}`. A file for that belongs outside the vault.\n"
+    )
+    lines = [f"\n--- The present {project.compacted} ---\n{present or '(none yet)'}"]
+    for item in in_force.withdrawn_items(project):
         lines.append(f'The human has since reversed "{item.title}": move that under "## Dropped".')
     for path in raw:
         note = load_note(vault, path)
@@ -80,33 +81,32 @@ def task(view: View, project: Project, worded: Callable[[str], str] = str) -> tu
             facts += f", superseded by {note.successor}"
         lines.append(f"\n--- Raw note {view.link_to(path)} ({facts}) ---")
         lines += [note.body] if note.value("summary") in note.body else [note.value("summary"), note.body]
-    return "\n".join(lines), list(raw)
+    return Task(instructions, "\n".join(lines), list(raw))
 
 
 def apply_result(change: Change, project: Project, result: str) -> list[str]:
     """Save the new compacted.md, and archive the notes behind it. Return their old paths."""
     refuse_secrets(result)
-    result = _unwrapped(result.replace("\r\n", "\n").strip())
+    result = _unwrapped(with_line_feeds(result).strip())
     feedback = RawNotes(change, project)
     path, raw = project.compacted, feedback.versions
-    file = change.read(path)
-    old = file.text.replace("\r\n", "\n")
+    old = change.read(path).text
     given = project.vault.load_state(feedback.state_name) or {}
     if not given.keys() & raw.keys():  # No task was printed for these notes.
         given = raw
     required = [note for note in raw if given.get(note) == raw[note]]
     # A lesson has its cue and its checks through its links, so those must stay.
     behind = {
-        name for lesson in lessons.of_project(project) if lesson.kind == "compacted" for name in lesson.notes
+        name for lesson in in_force.of_project(project) if lesson.kind == "compacted" for name in lesson.notes
     }
-    required += [note.path for note in lessons.notes_named(project, behind) if note.when or any(note.checks)]
+    required += [note.path for note in in_force.notes_named(project, behind) if note.when or any(note.checks)]
     _refuse_losses(change, path, old, result, required)
     cited = set(_targets(change, path, result).values())
     # A note that was edited since the task was printed may say more than the result knows.
     done = [note for note in raw if note in cited and given.get(note, raw[note]) == raw[note]]
     text = _with_head(project, old, result)
     if done or Note(path, text).body != Note(path, old).body:
-        change.write(path, text.replace("\n", file.newline))
+        change.write(path, text)
         set_property(change, path, "updated", str(date.today()))
         relocate(change, _archive_moves(change, project, done))
     change.summary = f"Compact {counted(len(done), 'feedback note')} of {project.name}"
@@ -142,7 +142,7 @@ def _refuse_losses(change: Change, path: str, old: str, result: str, required: l
     faults += [
         f'It loses "{one_line(masked(lesson.text), 120)}". Keep that with its links, '
         'or copy it under "## Dropped" with the reason.'
-        for lesson in compact_losses.lost(without_made_up(path, old), result)
+        for lesson in compacted_losses.lost(old, result)
     ]
     if len(faults) > MAX_FAULTS:
         faults[MAX_FAULTS:] = [f"And {counted(len(faults) - MAX_FAULTS, 'more fault')}."]

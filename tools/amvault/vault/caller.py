@@ -4,20 +4,21 @@ import os
 import re
 import sys
 
-# What each host sets for the commands that its model runs.
-HOST_VARIABLES = {
-    "CODEX_THREAD_ID": "codex",
-    "GEMINI_CLI": "gemini",
-    "COPILOT_CLI": "copilot",
-    "OPENCODE": "opencode",
-    "PI_CODING_AGENT": "pi",
-    "CURSOR_AGENT": "cursor",
-    "CLAUDECODE": "claude",
+# Each host with hooks, and the environment variable that it sets for the commands that its model runs.
+HOSTS = {
+    "claude": "CLAUDECODE",
+    "codex": "CODEX_THREAD_ID",
+    "gemini": "GEMINI_CLI",
+    "copilot": "COPILOT_CLI",
+    "opencode": "OPENCODE",
+    "pi": "PI_CODING_AGENT",
+    "cursor": "CURSOR_AGENT",
 }
 
 
 def running_host() -> str | None:
-    return next((host for variable, host in HOST_VARIABLES.items() if os.environ.get(variable)), None)
+    """Return the host whose model runs this command. Others imitate Claude Code, so that is tried last."""
+    return next((host for host in reversed(HOSTS) if os.environ.get(HOSTS[host])), None)
 
 
 def at_terminal() -> bool:

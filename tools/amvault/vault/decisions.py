@@ -50,7 +50,7 @@ def read(text: str) -> list[Decision]:
     decisions, closings = [], []
     for heading, end in zip(headings, ends, strict=False):
         day, title, start = day_in(heading["day"] or ""), unescaped(heading["title"]), heading.end("title")
-        body = text[start:end].replace("\r\n", "\n").strip()
+        body = text[start:end].strip()
         closings.append([line.strip() for line in CLOSING.findall(body)])
         body = CLOSING.sub("", body).strip()
         decisions.append(Decision(day, title, body, heading[0].removeprefix("##").strip(), start))

@@ -5,16 +5,15 @@ import re
 from datetime import date
 from functools import cached_property
 
-from amvault.base.files import NOT_DOWNLOADED, is_evicted
+from amvault.base.files import is_evicted, why_unreadable
 from amvault.base.markdown import conflicts
 from amvault.base.markdown.document import Document
 from amvault.base.paths import is_hidden, is_note, stem
 from amvault.base.secrets import REDACTED, redact
-from amvault.base.text import NOT_UTF8, decode, has_undecoded_bytes, is_binary, one_line, printable
-from amvault.vault.example import without_made_up
-from amvault.vault.lesson_checks import NO_VALUE
+from amvault.base.text import decode, one_line, printable
 from amvault.vault.vault import Vault
 
+NO_VALUE = ("", "null", "~", "none", "n/a", "false")  # how people and programs fill an unused property
 TITLE = re.compile(r"\s*# +(.*\S)[ \t]*(?:\n|\Z)")
 DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 # Inline code shows its text as it is, so it needs no escapes, unless a template or a link could begin in it.
@@ -31,10 +30,10 @@ DRAWING_DATA = re.compile(
 
 
 class Note(Document):
-    """A Document for reading: its line ends are line feeds, so its offsets are not those of the file."""
+    """A Document with its title, summary, dates and properties."""
 
     def __init__(self, path: str, text: str, fault: str = "") -> None:
-        super().__init__(path, printable(text.replace("\r\n", "\n")))
+        super().__init__(path, printable(text))
         self.fault = fault  # why some or all of its text cannot be read
         self.properties = self.frontmatter.properties
         self.body = self.text[self.frontmatter.body :].strip("\n")
@@ -108,16 +107,16 @@ def load_note(vault: Vault, path: str, head: int = -1) -> Note:
         if not is_note(real) or is_hidden(real):
             return Note(path, "", "it cannot be read (it is a symlink to no note of the vault)")
     try:
-        if not os.path.isfile(file):  # Opening a named pipe would wait for ever.
-            return Note(path, "", NOT_DOWNLOADED if is_evicted(file) else "")
+        if not os.path.isfile(file) and not is_evicted(file):  # Opening a named pipe would wait for ever.
+            return Note(path, "")
         with open(file, "rb") as opened:
             data = opened.read(head)
     except OSError as error:
-        return Note(path, "", f"it cannot be read ({error.strerror})")
-    if is_binary(data):
-        return Note(path, "", "it cannot be read (it is no text)")
-    text = without_made_up(path, decode(data).text)
-    fault = NOT_UTF8 if head < 0 and has_undecoded_bytes(text) else ""
+        return Note(path, "", why_unreadable(file, error))
+    decoded = decode(data)
+    if not decoded.is_text:
+        return Note(path, "", decoded.fault)
+    text, fault = decoded.text, decoded.fault if head < 0 else ""  # A head may end within a letter.
     if conflicts.has_conflict(text):
         text, fault = conflicts.only(text, "ours", "theirs"), conflicts.CONFLICTED
     return Note(path, masked_text(text), fault)

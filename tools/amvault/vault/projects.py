@@ -45,12 +45,12 @@ class Project:
         usual = f"{self.memory}/{self.name}-{ending}.md"
         if os.path.isfile(self.vault.root / usual):
             return [usual]
-        paths = (f"{self.memory}/{name}" for name in _names(self.vault.root / self.memory))
+        paths = (f"{self.memory}/{name}" for name in files.names_in(self.vault.root / self.memory))
         return [path for path in paths if has_ending(path, ending)]
 
     def latest_documents(self) -> list[str]:
         """List the last three notes in its own folder, by their `doc-` numbers or else their names."""
-        names = list(filter(is_note, _names(self.vault.root / self.folder)))
+        names = list(filter(is_note, files.names_in(self.vault.root / self.folder)))
         names.sort(key=lambda name: int(numbered[1]) if (numbered := re.match(r"doc-(\d{1,9})", name)) else 0)
         return [f"{self.folder}/{name}" for name in reversed(names[-3:])]
 
@@ -88,18 +88,9 @@ def has_ending(path: str, ending: str) -> bool:
     return bool(re.search(rf"[-/ ]{ending}\.md$", path, re.IGNORECASE))
 
 
-def _names(folder: Path) -> list[str]:
-    """List what a folder shows, with the notes that iCloud has evicted."""
-    try:
-        names = {re.sub(r"^\.(.+\.md)\.icloud$", r"\1", name) for name in os.listdir(folder)}
-    except OSError:
-        return []
-    return sorted(name for name in names if not name.startswith("."))
-
-
 def list_projects(vault: Vault) -> list[Project]:
     folder = vault.root / vault.folders["projects"]
-    names = (name for name in _names(folder) if not name.startswith("_"))
+    names = (name for name in files.names_in(folder) if not name.startswith("_"))
     return [Project(vault, name) for name in names if os.path.isdir(folder / name)]
 
 

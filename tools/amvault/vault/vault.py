@@ -77,7 +77,7 @@ class Vault:
 
     def protection_advice(self, path: str) -> str:
         if fold(path) == fold(self.queue):
-            way = "Add to it with `amvault queue add` or `amvault queue bump`; only the human approves a row."
+            way = "Add to it with `amvault queue add`; only the human approves a row."
         else:
             way = (
                 "Save a lesson with `amvault new feedback TITLE`. If the human said it holds everywhere, "

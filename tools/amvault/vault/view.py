@@ -9,7 +9,6 @@ from amvault.base.errors import Refused, VaultError
 from amvault.base.markdown.links import Resolver
 from amvault.base.paths import is_note, slug, stem
 from amvault.base.text import Decoded, decode, fold
-from amvault.base.words import name_words
 from amvault.vault.vault import Vault
 
 WIKILINK = re.compile(r"!?\[\[(?P<name>.*?)(?:(?:\\?\||#).*)?\]\]")
@@ -85,9 +84,7 @@ class View:
             return titled[0]
         from amvault.base.similarity import close_spellings
 
-        word = max(name_words(stem(name)), key=len, default="")[:4]
-        candidates = [note for note in map(stem, notes) if word in fold(note)]
-        near = close_spellings(fold(stem(name)), candidates[:500])
+        near = close_spellings(fold(stem(name)), map(stem, notes))
         advice = f"Did you mean {' or '.join(near)}?" if near else "Check its spelling."
         raise VaultError(f"There is no note {given}. {advice}")
 

@@ -1,7 +1,5 @@
 """Changing a note without overwriting an edit that the caller has not seen."""
 
-import re
-
 from amvault.base.errors import Refused
 from amvault.base.files import SIZE_LIMIT, version_of
 from amvault.base.markdown import properties
@@ -10,7 +8,7 @@ from amvault.base.markdown.links import Resolver, split_target
 from amvault.base.markdown.properties import with_property
 from amvault.base.paths import is_hidden, is_note
 from amvault.base.secrets import find_secrets
-from amvault.base.text import has_undecoded_bytes, is_binary, unix_lines
+from amvault.base.text import with_line_feeds
 from amvault.vault.view import View
 from amvault.write.transaction.change import Change, refuse_secrets
 
@@ -20,7 +18,7 @@ def note_path(view: View, name: str) -> str:
     path = view.locate(view.find(name))
     if not is_note(path) or is_hidden(path):
         raise Refused(f"{name} is not one of the vault's notes. Use search to find a note.")
-    if (view.vault.root / path).stat().st_size > SIZE_LIMIT or is_binary(view.data(path) or b""):
+    if (view.vault.root / path).stat().st_size > SIZE_LIMIT or not view.read(path).is_text:
         raise Refused(f"{path} is binary or too large. Ask the human to look at it.")
     return path
 
@@ -42,19 +40,15 @@ def replace(change: Change, name: str, text: str, version: str) -> str:
         raise Refused(f"{path} can be replaced only with the version that read gives. {advice}")
     if version != version_of(change.data(path)):
         raise Refused(f"{path} has changed since you read it. {advice}")
-    if find_secrets(old.text) or has_undecoded_bytes(old.text):
+    if find_secrets(old.text) or old.fault:
         raise Refused(f"{path} holds a secret or damaged text that you were not shown. Append to it instead.")
-    text = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-    before, after = properties.read(unix_lines(old.text)), properties.read(text)
+    text = with_line_feeds(text).removesuffix("\n") + "\n"
+    before, after = properties.read(old.text), properties.read(text)
     if after.problem and not before.problem:
         raise Refused(f"{path} was not saved: {after.problem[1]}.")
-    head = "" if after.body else old.text[: before.body]
-    if head and not head.endswith(("\n", "\r")):
-        head += old.newline
-    # A line that stays keeps its own line end, also in a file that mixes them.
-    ends = dict(re.findall(r"([^\r\n]+)(\r\n|\r|\n)", old.text))
+    head = "" if after.body or not before.body else old.text[: before.body].removesuffix("\n") + "\n"
     change.summary = f"Update {path}"
-    change.write(path, head + "".join(line + ends.get(line, old.newline) for line in text.split("\n")[:-1]))
+    change.write(path, head + text)
     warn_of_broken_links(change, path, text)
     return path
 
@@ -73,7 +67,7 @@ def set_property(
 ) -> None:
     note = change.read(path)
     try:
-        change.write(path, with_property(note.text, name, value, note.newline), privileged=privileged)
+        change.write(path, with_property(note.text, name, value), privileged=privileged)
     except ValueError:
         fault = f"{name} cannot be set in {path} without rewriting its properties"
         raise Refused(f"{fault}. Set it in Obsidian.") from None

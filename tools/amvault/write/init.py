@@ -33,8 +33,8 @@ def with_answers_moved(present: str, newer: str) -> tuple[str, str]:
     """Return a user's file with its blanks emptied again, and the newer template with them filled in."""
     for line in filter(BLANK.search, newer.split("\n")):
         shape = ".+".join(map(re.escape, BLANK.split(line)[::2]))
-        if answered := re.search(rf"(?m)^{shape}(?=\r?$)", present):
-            own = answered[0].removesuffix("\r")
+        if answered := re.search(rf"(?m)^{shape}$", present):
+            own = answered[0]
             present, newer = present.replace(own, line, 1), newer.replace(line, own, 1)
     return present, newer
 

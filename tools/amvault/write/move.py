@@ -206,6 +206,6 @@ def remove(change: Change, name: str, reason: str) -> str:
         note = change.read(path)
         # The commit and the journal hold the reason too, where the properties cannot take it.
         with suppress(ValueError, Refused):
-            change.write(path, with_property(note.text, "removed", f"{date.today()}: {reason}", note.newline))
+            change.write(path, with_property(note.text, "removed", f"{date.today()}: {reason}"))
     change.summary, change.details = f"Remove {path}", f"Reason: {reason}"
     return path

@@ -3,9 +3,9 @@
 from functools import partial
 
 from amvault.base.paths import COMMON_NAMES, first_free, slug, stem
-from amvault.base.similarity import Titled, nearest
+from amvault.base.similarity import Titled
 from amvault.base.text import fold
-from amvault.base.words import name_words
+from amvault.lessons.likeness import nearest
 from amvault.vault.projects import ENDINGS, Project, has_ending, project_of
 from amvault.write.transaction.change import Change
 
@@ -30,10 +30,7 @@ def free_name(change: Change, name: str, project: Project | None = None) -> str:
 
 def point_out_near_duplicate(change: Change, new: Titled, others: dict[str, Titled]) -> None:
     """Add a notice if one of `others`, which are keyed by how to name them, says nearly the same."""
-    words = name_words(new[0])
-    namesakes = [label for label, (title, _) in others.items() if words and name_words(title) == words]
-    position = None if namesakes else nearest(new, list(others.values()), NEAR_DUPLICATE)
-    if namesakes or position is not None:
-        label = namesakes[-1] if position is None else list(others)[position]
-        advice = "If this replaces it, repeat the command and name it with --supersedes."
+    if (position := nearest(new, list(others.values()), NEAR_DUPLICATE)) is not None:
+        label = list(others)[position]
+        advice = "If this replaces it, save again, and name it with --supersedes."
         change.notices.append(f"A near duplicate: {label}. {advice}")

@@ -58,7 +58,7 @@ def supersede(change: Change, path: str, title: str, anchor: str) -> bool:
     own_end = max((old.heading_end for old in named if old.anchor == anchor), default=None)
     if not (earlier := [old for old in named if old.heading_end != own_end]):
         return False
-    mark = f"{file.newline * 2}{SUPERSEDED}[[{anchor}]]."
+    mark = f"\n\n{SUPERSEDED}[[{anchor}]]."
     splices = [(old.heading_end, old.heading_end, mark) for old in earlier if not old.superseded]
     change.write(path, spliced(file.text, splices))
     return True

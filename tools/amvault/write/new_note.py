@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from amvault.base.errors import Refused, VaultError
 from amvault.base.paths import is_note, slug, stem
-from amvault.base.text import clean_line, fold, one_line, printable
-from amvault.vault import lessons
-from amvault.vault.lessons import comparable
+from amvault.base.text import clean_line, fold, one_line, printable, with_line_feeds
+from amvault.lessons import in_force
+from amvault.lessons.checks import as_properties
+from amvault.lessons.cues import NO_CUES, Cues
+from amvault.lessons.in_force import comparable
+from amvault.lessons.lesson import ADVICE
 from amvault.vault.note import Note, load_note
 from amvault.vault.projects import ENDINGS, Project, has_ending
 from amvault.write import new_decision, templates
-from amvault.write.cues import NO_CUES, Cues
 from amvault.write.edit import set_property, warn_of_broken_links
 from amvault.write.naming import free_name, point_out_near_duplicate
 from amvault.write.transaction.change import Change, refuse_secrets
@@ -37,11 +39,11 @@ class Draft(NamedTuple):
 
 def new_note(change: Change, project: Project | None, draft: Draft) -> str:
     """Save a note or a decision, unless the very same is there, and return its path."""
-    refuse_secrets(draft.title, draft.body, draft.summary, draft.source, draft.supersedes)
+    refuse_secrets(draft.title, draft.body, draft.summary, draft.source, draft.supersedes, *draft.cues.texts)
     if any(draft.cues) and draft.kind != "feedback":
         raise Refused("Only feedback takes `when` and checks. Save this as feedback, or leave them out.")
     title = required_title(draft.title)
-    body = printable(draft.body).replace("\r\n", "\n").replace("\0", "").strip("\n")
+    body = with_line_feeds(printable(draft.body)).replace("\0", "").strip("\n")
     if fold(Note("", body).heading) == fold(title) and body.lstrip().startswith("#"):
         body = body.lstrip().partition("\n")[2].strip("\n")
     summary, source = clean_line(draft.summary), _portable(change, draft.source)
@@ -72,7 +74,7 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
     )
     agent = "" if change.agent == "unknown" else change.agent
     texts = {"summary": summary, "source": draft.source, "agent": agent, "when": draft.cues.when}
-    properties: dict[str, str | list[str]] = {**texts, **draft.cues.checks}
+    properties: dict[str, str | list[str]] = {**texts, **as_properties(draft.cues.checks)}
     text = templates.note(vault, TEMPLATES[draft.kind], draft.title, draft.body, properties)
     fresh, others = Note(f"{folder}/{name}.md", text), _neighbours(change, folder, name)
     for other in others:
@@ -96,10 +98,10 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
 
 
 def _add_cues(change: Change, note: Note, cues: Cues) -> None:
-    """Saving a lesson again with a check gives it that check."""
+    """Give a lesson that is saved again its new `when` and checks."""
     if cues.when and cues.when != note.value("when"):
         set_property(change, note.path, "when", cues.when)
-    for name, patterns in cues.checks.items():
+    for name, patterns in as_properties(cues.checks).items():
         if not set(patterns) <= set(note.values(name)):
             set_property(change, note.path, name, list(dict.fromkeys([*note.values(name), *patterns])))
     if note.path in change.edits:
@@ -129,9 +131,7 @@ def required_title(title: str) -> str:
 
 def _lesson_in(draft: Draft) -> str:
     """Sum up a correction by what to do next time, since its body mostly opens with the mistake."""
-    advice = re.search(
-        r"(?i)\b(?:next time|from now on|lesson|how to apply)[*_]*[:,][*_]*\s*(\S.*)", draft.body
-    )
+    advice = ADVICE.search(draft.body)
     sentence = _first_sentence(advice[1]) if advice else _first_sentence(draft.title)
     return sentence[:1].upper() + sentence[1:] if advice else sentence
 
@@ -154,7 +154,7 @@ def _superseded_by(change: Change, project: Project | None, draft: Draft, path: 
     """Find the notes that a draft replaces. An agent may know a lesson only by its title."""
     if not project or draft.kind != "feedback":
         return [draft.supersedes]
-    standing = [lesson for lesson in lessons.of_project(project) if lesson.path != path]
+    standing = [lesson for lesson in in_force.of_project(project) if lesson.path != path]
     wanted = comparable(draft.supersedes)
     named = [
         lesson
@@ -165,12 +165,12 @@ def _superseded_by(change: Change, project: Project | None, draft: Draft, path: 
         advice = 'Move it under "## Dropped" there, and save this without superseding.'
         raise Refused(f"That lesson stands in {project.compacted} with no note behind it. {advice}")
     names = {name for lesson in named for name in lesson.notes}
-    if notes := lessons.notes_named(project, names):
+    if notes := in_force.notes_named(project, names):
         return [note.path for note in notes]
     name = fold(stem(change.find(draft.supersedes)))
     for lesson in standing:
         if name in lesson.notes and len(lesson.notes) > 1:
-            advice = "To withdraw it, repeat the command and supersede it by that title."
+            advice = "To withdraw it, save again, and supersede it by that title."
             change.notices.append(f'"{lesson.title}" still stands, through another note. {advice}')
     return [draft.supersedes]
 

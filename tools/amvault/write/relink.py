@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
-from amvault.base.files import SIZE_LIMIT, is_evicted
+from amvault.base.files import SIZE_LIMIT, why_unreadable
 from amvault.base.markdown.document import JSON_STRING, Document
 from amvault.base.markdown.links import Resolver, plain_spaces, split_target
 from amvault.base.markdown.syntax import Link
 from amvault.base.paths import has_links, is_canvas, is_hidden, is_note, stem
-from amvault.base.text import Splice, decode, fold, is_binary, spliced
+from amvault.base.text import Splice, fold, spliced
 from amvault.vault.note import escaped
 from amvault.write.leftovers import Leftovers
 from amvault.write.transaction.change import Change
@@ -96,17 +96,17 @@ def linking_files(
             with open(root + path, "rb", buffering=0) as file:
                 data = file.read().lower()
         except OSError as error:
-            cause = "iCloud has not downloaded it" if is_evicted(root + path) else error.strerror
-            change.notices.append(f"{path} cannot be read ({cause}), so its links are unchanged.")
+            change.notices.append(f"The links in {path} are unchanged: {why_unreadable(root + path, error)}.")
             continue
         unsure = path in certain or len(names) > 100 or b"\0" in data
         if unsure or any(all(word in data for word in words) for words in names):
             if stamp.size > SIZE_LIMIT:
                 change.notices.append(f"{path} is too large to parse, so its links are unchanged.")
                 continue
-            data = change.data(path) or b""
-            if not is_binary(data) and change.locate(path) == path:
-                document = Document(path, decode(data).text)
+            if not (decoded := change.read(path)).is_text:
+                change.notices.append(f"The links in {path} are unchanged: {decoded.fault}.")
+            elif change.locate(path) == path:
+                document = Document(path, decoded.text)
                 yield document, document.links + ([] if is_canvas(path) else document.outline.commented)
 
 
@@ -171,7 +171,7 @@ def spelling(
 def unlinked(text: str, link: Link) -> list[Splice]:
     """Return the splices that turn a link into the words that it shows."""
     if link.style == "file":
-        is_background = text[: link.start].rstrip('": \t\r\n').endswith('"background')
+        is_background = text[: link.start].rstrip('": \t\n').endswith('"background')
         return [(link.start, link.end, "")] if is_background else _card_as_text(text, link)
     if link.style == "wiki":
         end = text.index("]]", link.end) + 2

@@ -14,11 +14,12 @@ from amvault.vault.vault import Vault
 
 SNAPSHOT = Path(__file__).parent.parent / "template.json"
 MANIFEST = ".amvault/manifest.json"
+CHANGELOG = "CHANGELOG.md"
 APP, BOOKMARKS = ".obsidian/app.json", ".obsidian/bookmarks.json"
 VERSION = 1
 TEMPLATE = [
     *("AGENTS.md", "CLAUDE.md", "vault.toml", ".gitignore", ".gitattributes"),
-    *("docs/*", "prompts/*", "_templates/*"),
+    *(CHANGELOG, "docs/*", "prompts/*", "_templates/*"),
     *(APP, ".obsidian/core-plugins.json", ".obsidian/types.json"),
     *(".obsidian/appearance.json", ".obsidian/snippets/hide-toolkit.css", BOOKMARKS),
     ".obsidian/plugins/templater-obsidian/data.json",
@@ -44,7 +45,7 @@ def collect(repository: Path, patterns: list[str]) -> dict[str, str]:
     listing = files.list_files(repository, hidden=lambda path: path != ".venv")
     paths = (path for path in listing.files if _matches(path, patterns) and not _matches(path, LITTER))
     contents = ((path, (repository / path).read_bytes()) for path in sorted(paths))
-    return {path: decode(data).text.replace("\r\n", "\n") for path, data in contents if not is_binary(data)}
+    return {path: decode(data).text for path, data in contents if not is_binary(data)}
 
 
 def _matches(path: str, patterns: list[str]) -> bool:
@@ -56,10 +57,10 @@ def is_toolkit(path: str) -> bool:
 
 
 def fingerprint(text: str) -> str:
-    """Return a short hash that ignores line ends, which git changes on Windows."""
+    """Return a short hash of a file's text."""
     if text.startswith('{\n  "') and text.endswith("}"):
         text += "\n"  # Obsidian drops the last line end when it saves its settings, changed or not.
-    return sha256(text.replace("\r\n", "\n").encode(errors="replace")).hexdigest()[:12]
+    return sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def dump_manifest(release: str, fingerprints: dict[str, str]) -> str:
@@ -76,13 +77,22 @@ def load_manifest(text: str) -> tuple[str, dict[str, str]]:
         return str(stored["release"]), dict(stored["files"])
 
 
+def recorded_files(vault: Vault) -> dict[str, str]:
+    """Return the fingerprints in a vault's manifest. There are none if it is missing or damaged."""
+    try:
+        return load_manifest(vault.read(MANIFEST))[1]
+    except VaultError:
+        return {}
+
+
+def is_manual(path: str) -> bool:
+    return path.startswith("docs/") or path == CHANGELOG
+
+
 def manual(vault: Vault) -> list[str]:
     """Return the manual's pages. The user may keep notes in the same folder, and may rewrite the README."""
-    try:
-        _, recorded = load_manifest(vault.read(MANIFEST))
-    except VaultError:
-        recorded = {}
-    pages = [path for path in recorded or installed() if path.startswith("docs/")]
+    recorded = recorded_files(vault)
+    pages = list(filter(is_manual, recorded or installed()))
     has_readme = "README.md" in recorded and recorded["README.md"] == fingerprint(vault.read("README.md"))
     return [*pages, "README.md"] if has_readme else pages
 
@@ -93,6 +103,12 @@ def localised(vault: Vault, path: str, text: str) -> tuple[str, str]:
         return path, own  # Once there, they are the user's, and no release has a newer form of them.
     if path == APP and "README.md" not in manual(vault):
         text = text.replace('    "README.md",\n', "")  # Obsidian would hide the user's own.
+    if (
+        path == APP
+        and CHANGELOG not in recorded_files(vault)
+        and vault.read(CHANGELOG) not in ("", installed()[CHANGELOG])
+    ):
+        text = text.replace(f'    "{CHANGELOG}",\n', "")
     for role, default in settings.DEFAULTS["folders"].items():
         if (folder := vault.folders[role]) != default and not is_toolkit(path):
             path = folder + path.removeprefix(default) if path.startswith(f"{default}/") else path

@@ -13,7 +13,7 @@ from amvault.base import files
 from amvault.base.errors import VaultError
 from amvault.base.markdown.properties import quoted, with_property
 from amvault.base.markdown.properties import read as read_properties
-from amvault.base.text import NOT_UTF8, has_undecoded_bytes
+from amvault.base.text import decode
 from amvault.vault import settings
 from amvault.vault.note import escaped
 from amvault.vault.vault import Vault
@@ -60,9 +60,9 @@ def note(vault: Vault, template: str, title: str, body: str, properties: dict[st
 
 
 def _source(vault: Vault, path: str) -> str:
-    if has_undecoded_bytes(source := vault.read(path)):
-        raise VaultError(f"{path}: {NOT_UTF8}.")
-    return source
+    if fault := (file := decode(files.read_bytes(vault.root / path) or b"")).fault:
+        raise VaultError(f"{path}: {fault}.")
+    return file.text
 
 
 def _with_property(text: str, template: str, name: str, value: str | list[str]) -> str:

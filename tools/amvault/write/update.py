@@ -15,7 +15,7 @@ from amvault.base import git
 from amvault.base.errors import Refused, VaultError
 from amvault.base.version import __version__
 from amvault.vault.vault import Vault
-from amvault.write import shipped
+from amvault.write import example, shipped
 from amvault.write.init import ATTRIBUTES, add_merge_rules, has_blanks, with_answers_moved
 from amvault.write.transaction.change import Change, unified
 
@@ -87,23 +87,22 @@ def update(change: Change, release: Release) -> dict[str, str]:
             if name not in known and "/example-" not in name:
                 change.write(path, text, privileged=True)
         elif present_hash == known.get(name):
-            change.write(path, filled.replace("\n", present.newline), privileged=True)
+            change.write(path, filled, privileged=True)
         elif name == shipped.APP and (merged := _with_manual_hidden(present.text, text)):
-            change.write(path, merged.replace("\n", present.newline), privileged=True)
+            change.write(path, merged, privileged=True)
         elif present_hash != new_hash:
             kept[path] = unified(path, change.data(path), filled.encode(errors="replace"))
             continue
         known[name] = new_hash
         if text.startswith("#!") and present.text == "":
             change.executable.add(path)
-    # A page stays for as long as an older README links to it.
-    readme = change.read("README.md").text
-    for name in sorted(name for name in known.keys() - release.files.keys() if f"({name})" not in readme):
+    for name in sorted(known.keys() - release.files.keys()):
         if name.startswith("docs/") or "/example-" in name or (with_toolkit and name.startswith(CODE)):
             path = shipped.localised(vault, name, "")[0]
             if known.pop(name) == shipped.fingerprint(change.read(path).text):
                 change.put(path, None, privileged=True)
                 change.old_folders.update(map(str, PurePosixPath(path).parents[:-1]))
+    example.take_out(change)
     if (version, known) != (release.version, recorded):
         change.write(shipped.MANIFEST, shipped.dump_manifest(release.version, known), privileged=True)
     return kept
@@ -122,7 +121,7 @@ def _with_manual_hidden(present: str, template: str) -> str | None:
         merged = json.dumps(settings | {key: excluded + pages}, indent=2, ensure_ascii=False)
     except (ValueError, AttributeError, TypeError, KeyError):
         return None
-    return merged if pages else present.replace("\r\n", "\n")
+    return merged if pages else present
 
 
 def remove_bytecode(vault: Vault) -> None:

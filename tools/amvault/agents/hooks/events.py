@@ -9,18 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from amvault.agents.hooks.guard import objection
-from amvault.agents.hooks.lesson_guard import breaches
-from amvault.agents.hooks.session import NUDGE, REMINDER, Session, is_the_humans
-from amvault.agents.hooks.tool_call import ToolCall, read_call
-from amvault.agents.hosts import host_named, sender_of
-from amvault.agents.hosts.host import Answer, Host, first_text
-from amvault.base.cache import digest
+from amvault.agents.hosts import host_named, sender_of, tool_kind
+from amvault.agents.hosts.host import Answer, Host
 from amvault.base.errors import VaultError
 from amvault.base.paths import native
-from amvault.vault import lessons
-from amvault.vault.lessons import history
-from amvault.vault.lessons.history import RECALLED, STOPPED
-from amvault.vault.lessons.lesson import Lesson
+from amvault.calls.tool_call import ToolCall, first_text, read_call
+from amvault.lessons import history, in_force
+from amvault.lessons.history import RECALLED, STOPPED
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.session import NUDGE, REMINDER, Session, is_the_humans
+from amvault.lessons.verdict import judge
 from amvault.vault.projects import Workplace, workplace
 from amvault.vault.vault import Vault
 
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
 
 EVENTS = ("start", "subagent", "compact", "prompt", "tool", "reply", "stop")  # each is a method of Hook
 MUTE = "AMVAULT_MUTE"
-MAX_DENIED, MAX_LESSON = 3, 800  # lessons in one denial, and bytes of each
+MAX_LESSON = 800  # bytes of each lesson in a denial
 MIN_BUDGET = 200  # enough to say where the rules are
 OUR_CONTEXT = r"(?s)\A\s*(?:<hook_context>.*?</hook_context>\s*)+"  # Gemini puts it before the prompt.
 
@@ -64,7 +62,7 @@ class Hook:
         self.folder = Path(os.path.expanduser(native(self._field("cwd") or workspaces[0])) or Path.cwd())
         session_id = self._field("conversation_id", "session_id", "sessionId")
         self.subagent_id = self._field("agent_id", "agentId")
-        self.session = Session(host.name, session_id + self.subagent_id) if session_id else None
+        self.session = Session(host.name, session_id and session_id + self.subagent_id)
 
     def _field(self, *names: str) -> str:
         return first_text(self.payload, *names)
@@ -78,57 +76,34 @@ class Hook:
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if tool == self.host.subagent_tool and not os.environ.get(MUTE):
             return self.host.brief(arguments, self._context().text)
-        call = read_call(tool, arguments, folder, self.host.bash_is_powershell)
+        call = read_call(tool_kind(self.host, tool), arguments, folder)
         if reason := objection(self.vault, call, folder, self.host.tells_shell_folder):
             return self.host.deny(reason)
         if (call.runs or call.writes) and (denial := self._hold_to_lessons(call)):
             return denial
         # A host that reports a compaction does not run the start hook after it, even in mid-task.
         may_have_lost = "compact" in self.host.events and not os.environ.get(MUTE)
-        return self.start("tool") if may_have_lost and self.session and self.session.lost_context() else None
+        return self.start("tool") if may_have_lost and self.session.lost_context() else None
 
     def _hold_to_lessons(self, call: ToolCall) -> Answer:
-        met = breaches(self.vault, self.workplace, call)
-        final = [breach.lesson for breach in met if breach.is_final][:MAX_DENIED]
-        if not final:
-            reminders = [
-                breach.lesson
-                for breach in met[:MAX_DENIED]
-                if self._is_first(f"held_{breach.lesson.names[0]}")
-            ]
-            self._count(RECALLED, reminders)
-            advice = "Do what it asks, if you have not yet. Then repeat this call, and it goes through."
-            return (
-                self.host.deny(_told("First, a lesson from the human:", reminders, advice))
-                if reminders
-                else None
-            )
-        attempt = f"denied_{digest(call.script or repr(call.writes))}"
-        if self.host.can_ask and self.session and self.session.has(attempt):
+        outcome, given = judge(self.vault, self.workplace, call, self.session, self.host.can_ask)
+        if outcome == "asked":
             return self.host.ask(
-                _told("The agent wants to go against a lesson:", final, "Allow it this once?")
+                _told("The agent wants to go against a lesson:", given, "Allow it this once?")
             )
-        self._note(attempt)
-        self._count(STOPPED, final)
+        # Without a session's id, the reminder would hold the same call back for ever.
+        if outcome == "reminded" and self.session.id:
+            self._count(RECALLED, given)
+            advice = "Do what it asks, if you have not yet. Then repeat this call, and it goes through."
+            return self.host.deny(_told("First, a lesson from the human:", given, advice))
+        if outcome != "stopped":
+            return None
+        self._count(STOPPED, given)
         way_out = (
             "repeat this very call, and they are asked" if self.host.can_ask else "they must do it themselves"
         )
         advice = f"Follow it, and do not work around it. If the human wants an exception, {way_out}."
-        return self.host.deny(_told("Stopped by a lesson from the human:", final, advice))
-
-    def _note(self, event: str) -> bool:
-        """Note an event of the session, and tell whether that worked."""
-        with suppress(OSError):
-            if self.session:
-                self.session.note(event)
-                return True
-        return False
-
-    def _is_first(self, event: str) -> bool:
-        """Note an event, and tell whether it is new. Where nothing can be noted, nothing is ever new."""
-        with suppress(OSError):
-            return bool(self.session and not self.session.has(event) and self._note(event))
-        return False
+        return self.host.deny(_told("Stopped by a lesson from the human:", given, advice))
 
     def _count(self, event: str, given: list[Lesson]) -> None:
         with suppress(OSError):
@@ -144,13 +119,13 @@ class Hook:
 
         if self._field("source") in ("compact", "clear"):
             self.compact()
-        self._note("start")
+        self.session.note("start")
         if project := self.workplace.project:
             checkouts.remember(self.vault, self.folder)
             history.track_checks(project)
         context = self._context()
         answer = self.host.inject(event, context.text)
-        line = headline(self.vault, project, context.project_lessons) if event == "start" else ""
+        line = headline(self.vault, project) if event == "start" else ""
         return self.host.with_line_for_human(answer, line) if line else answer
 
     def subagent(self) -> Answer:
@@ -166,17 +141,17 @@ class Hook:
         return built._replace(text=notice + built.text)
 
     def compact(self) -> None:
-        self._note("compact")
+        self.session.note("compact")
 
     def prompt(self) -> Answer:
         from amvault.agents.hooks.corrections import is_correction
 
         text = re.sub(OUR_CONTEXT, "", self._field("prompt"))
-        if not self.session or self.subagent_id or not is_the_humans(text):
+        if not self.session.id or self.subagent_id or not is_the_humans(text):
             return None
         corrects = is_correction(text)
         if corrects:
-            self._note("correction")
+            self.session.note("correction")
         self._log("user", text)
         if self.session.lost_context():
             return self.start("prompt")
@@ -187,10 +162,10 @@ class Hook:
     def _recalled(self, prompt: str) -> str:
         if not self.host.takes_context_with_prompt:
             return ""
-        from amvault.recall.for_prompt import applying_to, as_text
+        from amvault.lessons.for_prompt import applying_to, as_text
 
-        applying = applying_to(prompt, lessons.standing(self.vault, self.workplace.project))
-        new = [lesson for lesson in applying if self._is_first(f"recalled_{lesson.names[0]}")]
+        applying = applying_to(prompt, in_force.standing(self.vault, self.workplace.project))
+        new = [lesson for lesson in applying if self.session.is_first(f"recalled_{lesson.names[0]}")]
         self._count(RECALLED, new)
         return as_text(new) if new else ""
 
@@ -204,7 +179,7 @@ class Hook:
         was_nudged = self.payload.get("stop_hook_active") or self.payload.get("loop_count")
         if not (was_nudged and self.host.repeats_answer_after_nudge):
             self.reply()
-        if not self.session or was_nudged or self._field("status") in ("aborted", "error"):
+        if not self.session.id or was_nudged or self._field("status") in ("aborted", "error"):
             return None
         self.session.note("stop")
         return (
@@ -212,7 +187,7 @@ class Hook:
         )
 
     def _log(self, role: str, text: str) -> None:
-        if self.log_chats and self.session and text.strip():
+        if self.log_chats and self.session.id and text.strip():
             from amvault.agents import chat_log
 
             chat_log.log(self.vault, self.session.id, self.host.name, self.folder, role, text)

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from amvault.agents.hooks.shell_writes import Write
-from amvault.agents.hooks.tool_call import ToolCall, text_of
 from amvault.base.paths import LOCAL, is_under
+from amvault.calls.shell_writes import Write
+from amvault.calls.tool_call import ToolCall, text_of
 from amvault.vault.vault import COMMANDS, Vault
 
 WORKTREE = r"\.(?!git/)\w+/worktrees/[^/]+/?(.*)"  # where hosts keep working copies of the vault

@@ -82,7 +82,7 @@ class ConfigFile:
 
     def has(self, entry: Entry) -> bool:
         if not entry.keys:
-            return (self.text or "").replace("\r\n", "\n") == str(entry.value)
+            return self.text == str(entry.value)
         depth, present = self.find(entry.keys)
         if depth < len(entry.keys):
             return False
@@ -144,7 +144,7 @@ class ConfigFile:
         if self.is_toml:
             from amvault.agents.host_files import toml_lines
 
-            attempts = toml_lines.attempts(self.text or "", keys, value, self.decoded.newline)
+            attempts = toml_lines.attempts(self.text or "", keys, value)
         else:
             text = _with_object(self.text or "")
             attempts = iter([jsonc.delete(text, keys) if value is None else jsonc.put(text, keys, value)])

@@ -89,18 +89,17 @@ def put(text: str, keys: Keys, value: Any) -> str:
     while keys and keys[0] in node.children:
         node, keys = node.children[keys[0]], keys[1:]
     value = nested(keys[1:], value)
-    newline = "\r\n" if "\r\n" in text else "\n"
     indented = re.search(r'^([ \t]+)"', text, re.MULTILINE)
     unit, outer = indented[1] if indented else "  ", _indent(text, node.start)
     written = json.dumps(value, indent=unit, ensure_ascii=False)
     if not keys:
-        return spliced(text, [(node.at, node.end, written.replace("\n", newline + outer))])
+        return spliced(text, [(node.at, node.end, written.replace("\n", "\n" + outer))])
     label = "" if isinstance(keys[0], int) else f"{json.dumps(keys[0], ensure_ascii=False)}: "
     last = next(reversed(node.children.values()), None)
     inner = _indent(text, last.start) if last else outer + unit
-    added = f"\n{label}{written}".replace("\n", newline + inner)
+    added = f"\n{label}{written}".replace("\n", "\n" + inner)
     if "\n" not in text[node.at : node.end]:
-        added = f" {label}{json.dumps(value, ensure_ascii=False)}" if last else added + newline + outer
+        added = f" {label}{json.dumps(value, ensure_ascii=False)}" if last else added + "\n" + outer
     end = len(text[: node.end - 1].rstrip())
     if not last:
         return text[:end] + added + text[end:]
@@ -137,7 +136,7 @@ def delete(text: str, keys: Keys) -> str:
     if text[comma] != "," and before:
         comma = _skip(text, before[-1].end)
     # Its line end stays where a comment above might otherwise swallow what follows.
-    ends_line = re.match(r",?[ \t]*\r?\n", text[node.end : node.end + 200])
+    ends_line = re.match(r",?[ \t]*\n", text[node.end : node.end + 200])
     on_first_line = "\n" not in text[parent.at : node.start]
     start = len(text[: node.start].rstrip()) if ends_line or on_first_line else node.start
     cuts = [(start, node.end, "")]

@@ -11,17 +11,17 @@ import tomlkit
 from amvault.agents.host_files.jsonc import Keys, assign
 
 
-def attempts(text: str, keys: Keys, value: Any, newline: str) -> Iterator[str]:
+def attempts(text: str, keys: Keys, value: Any) -> Iterator[str]:
     """Yield ways to set a value, or with None delete it, the gentlest first. The caller checks each."""
-    lines = re.findall(r".*\n", text if text.endswith("\n") or not text else text + newline)
+    lines = re.findall(r".*\n", text if text.endswith("\n") or not text else text + "\n")
     if value is None:
         yield _without(lines, keys)
     else:
-        yield from _with(lines, keys, value, newline)
+        yield from _with(lines, keys, value)
     with suppress(ValueError, tomlkit.exceptions.TOMLKitError):
-        document = tomlkit.parse(text.replace(newline, "\n"))
+        document = tomlkit.parse(text)
         assign(document, keys, value)
-        yield tomlkit.dumps(document).replace("\n", newline)
+        yield tomlkit.dumps(document)
 
 
 def _statements(lines: list[str]) -> Iterator[tuple[int, Keys, Keys]]:
@@ -57,11 +57,11 @@ def _without(lines: list[str], keys: Keys) -> str:
     return "".join(line for number, line in enumerate(lines) if number not in dropped)
 
 
-def _with(lines: list[str], keys: Keys, value: Any, newline: str) -> Iterator[str]:
+def _with(lines: list[str], keys: Keys, value: Any) -> Iterator[str]:
     def written(path: Keys) -> str:
         document = tomlkit.document()
         assign(document, path, value)
-        return tomlkit.dumps(document).replace("\n", newline)
+        return tomlkit.dumps(document)
 
     if not isinstance(value, dict):
         own = keys[-2:] if isinstance(keys[-1], int) else keys[-1:]
@@ -69,4 +69,4 @@ def _with(lines: list[str], keys: Keys, value: Any, newline: str) -> Iterator[st
         # An editor looks for a `#:schema` line at the very top.
         at = max(ends, default=1 if lines and lines[0].startswith("#:") else 0)
         yield "".join([*lines[:at], written(own), *lines[at:]])
-    yield "".join([*lines, newline if lines else "", written(keys)])
+    yield "".join([*lines, "\n" if lines else "", written(keys)])

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 
 const COMMANDS = __COMMANDS__;
-const WRITING_TOOLS = /^(write|edit|multiedit|patch|apply_patch|bash|powershell)$/;
+const JUDGED_TOOLS = /^(__TOOLS__)$/;
 
 // Any failure is an empty answer, so that a broken vault never blocks other work.
 function call(event, payload) {
@@ -22,7 +22,7 @@ function call(event, payload) {
 }
 
 async function judge(session, tool_name, tool_input) {
-  const answer = WRITING_TOOLS.test(tool_name) ? await call("tool", { ...session, tool_name, tool_input }) : {};
+  const answer = JUDGED_TOOLS.test(tool_name) ? await call("tool", { ...session, tool_name, tool_input }) : {};
   return { reason: answer.permissionDecisionReason, ask: answer.permissionDecision === "ask" };
 }
 

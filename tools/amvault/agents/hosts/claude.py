@@ -4,20 +4,64 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import ClassVar
 
 from amvault.agents.host_files.config_file import ConfigFile, Entry
-from amvault.agents.hosts.host import Host, Memory, spells_a_path, with_flags
+from amvault.agents.hosts.host import Host, with_flags
+from amvault.agents.hosts.own_memory import Memory, OwnMemory, spells_a_path
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
+from amvault.calls.tool_call import ToolKind
 from amvault.vault.vault import Vault
 
-TOOLS = "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor"
 SUBAGENT_MEMORY = ("agent-memory", "agent-memory-local")
+
+
+class ClaudeMemory(OwnMemory):
+    def memories(self) -> list[Path]:
+        return self.memories_in(self.home)
+
+    def memories_in(self, place: Path) -> list[Path]:
+        folders = (folder for above in ("projects/*/", "*/", "") for folder in place.glob(f"{above}memory"))
+        of_projects = sorted(filter(self.memory_at, folders))
+        is_home = bool(of_projects) or place == self.home
+        return [*of_projects, *place.glob("agent-memory")] if is_home else []
+
+    def memories_for(self, repository: Path | None) -> list[Path]:
+        home = repository / ".claude" if repository else self.home
+        folders = [home / name for name in SUBAGENT_MEMORY]
+        for name in ("settings.json", "settings.local.json"):
+            chosen = ConfigFile(str(home / name)).data().get("autoMemoryDirectory")
+            # Claude Code ignores a relative path.
+            if isinstance(chosen, str) and os.path.isabs(path := os.path.expanduser(chosen)):
+                folders.append(Path(path))
+        return folders
+
+    def session_folders(self) -> list[Path]:
+        return sorted(self.home.glob("projects/*"))
+
+    def memory_at(self, folder: Path) -> Memory | None:
+        if folder.name in SUBAGENT_MEMORY:
+            if folder.parent in (self.home, Path.home() / ".claude"):
+                return Memory(folder.parent)
+            if folder.parent.name == ".claude":
+                return Memory(folder.parent, repository=folder.parents[1])
+        if not folder.match("projects/*/memory"):
+            return None
+        is_at_home = folder.parents[2] == self.home or folder.parents[2].name == ".claude"
+        return Memory(folder, folder.parent) if is_at_home or spells_a_path(folder.parent) else None
 
 
 class Claude(Host):
     title = "Claude Code"
     home, home_variable = "~/.claude", "CLAUDE_CONFIG_DIR"
     can_ask = True
+    memory = ClaudeMemory
+    tools: ClassVar = {
+        **dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), ToolKind.EDIT),
+        "Bash": ToolKind.BASH,
+        "PowerShell": ToolKind.POWERSHELL,
+        "Monitor": ToolKind.BASH,
+    }
     hooks_switch = ("settings.json", ("disableAllHooks",), True)
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
@@ -27,7 +71,7 @@ class Claude(Host):
             return Entry(what, str(settings), ("permissions", name), value, listed=True)
 
         # Cursor runs these too. It allows a tool after a failed hook, and refuses it after an empty answer.
-        yield from wiring.hooks(settings, self.events, TOOLS, guard_may_fail=True)
+        yield from wiring.hooks(settings, self.events, self.matcher, guard_may_fail=True)
         yield permission(ACCESS, "additionalDirectories", wiring.root)
         yield permission(ACCESS, "allow", _edits_under(wiring.root))
         if wiring.has_mcp:
@@ -53,39 +97,6 @@ class Claude(Host):
     def without_tools(self, command: list[str]) -> list[str]:
         flags = ["--tools", "", "--strict-mcp-config", "--no-session-persistence", "--safe-mode"]
         return with_flags(command, "-p") + flags
-
-    def memories(self) -> list[Path]:
-        return self.memories_in(self.folder())
-
-    def memories_in(self, place: Path) -> list[Path]:
-        folders = (folder for above in ("projects/*/", "*/", "") for folder in place.glob(f"{above}memory"))
-        of_projects = sorted(filter(self.memory_at, folders))
-        is_home = bool(of_projects) or place == self.folder()
-        return [*of_projects, *place.glob("agent-memory")] if is_home else []
-
-    def memories_for(self, repository: Path | None) -> list[Path]:
-        home = repository / ".claude" if repository else self.folder()
-        folders = [home / name for name in SUBAGENT_MEMORY]
-        for name in ("settings.json", "settings.local.json"):
-            chosen = ConfigFile(str(home / name)).data().get("autoMemoryDirectory")
-            # Claude Code ignores a relative path.
-            if isinstance(chosen, str) and os.path.isabs(path := os.path.expanduser(chosen)):
-                folders.append(Path(path))
-        return folders
-
-    def session_folders(self) -> list[Path]:
-        return sorted(self.folder().glob("projects/*"))
-
-    def memory_at(self, folder: Path) -> Memory | None:
-        if folder.name in SUBAGENT_MEMORY:
-            if folder.parent in (self.folder(), Path.home() / ".claude"):
-                return Memory(folder.parent)
-            if folder.parent.name == ".claude":
-                return Memory(folder.parent, repository=folder.parents[1])
-        if not folder.match("projects/*/memory"):
-            return None
-        is_at_home = folder.parents[2] == self.folder() or folder.parents[2].name == ".claude"
-        return Memory(folder, folder.parent) if is_at_home or spells_a_path(folder.parent) else None
 
 
 def _edits_under(path: str) -> str:

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import ClassVar
 
 from amvault.agents.host_files.config_file import OUR_HOOK, ConfigFile, Entry
-from amvault.agents.hosts.host import CLIENT, Check, Host, Memory, with_flags
+from amvault.agents.hosts.host import CLIENT, Diagnosis, Host, with_flags
+from amvault.agents.hosts.own_memory import Memory, OwnMemory
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
+from amvault.calls.tool_call import ToolKind
 
 TRUST = "Codex skips hooks until you trust them: start it, type /hooks, and trust those of amvault."
 WAIT = "wait of up to 30 seconds for MCP servers to start"
@@ -18,25 +21,34 @@ FEATURES = (
 )
 
 
-class Codex(Host):
-    title = "Codex"
-    home, home_variable = "~/.codex", "CODEX_HOME"
-    hooks_switch = ("config.toml", ("features", "hooks"), False)
-    tells_shell_folder = False
-    bash_is_powershell = True
-    memory_folder = "memories"
-    memory_group_heading = "# Task Group"
+class CodexMemory(OwnMemory):
+    subfolder = "memories"
+    group_heading = "# Task Group"
     worked_in = r"(?m)^(?:applies_to: *)?cwd[:=] *[\"'`]?(.+?)(?:[;,\"'`]| and | plus |$)"
     # Codex distils MEMORY.md from these. Of an extension, only the notes that the user asked for are memory.
     working_files = r"raw_memories|(?:rollout|trace)_summaries|phase2_workspace|extensions/[^/]+/(?!notes\b)"
     # A format's version, the summary's index of MEMORY.md, and each task's list of threads.
     bookkeeping = r"(?m)\Av\d+$|^## What.s in Memory$(?s:.*)|^### rollout_summary_files\n(?:- .*\n?|\n)*"
     worktrees = "/.codex/worktrees/"
+
+    def memory_at(self, folder: Path) -> Memory | None:
+        is_at_home = folder in self.memories() or folder.match(".codex/memories")
+        is_copy = all(os.path.isfile(folder / name) for name in ("raw_memories.md", "memory_summary.md"))
+        return Memory(folder) if is_at_home or is_copy else None
+
+
+class Codex(Host):
+    title = "Codex"
+    home, home_variable = "~/.codex", "CODEX_HOME"
+    hooks_switch = ("config.toml", ("features", "hooks"), False)
+    tells_shell_folder = False
+    memory = CodexMemory
+    tools: ClassVar = {"apply_patch": ToolKind.EDIT, "Bash": ToolKind.SYSTEM_SHELL}
     afterwards = TRUST
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         config = self.folder() / "config.toml"
-        yield from wiring.hooks(self.folder() / "hooks.json", self.events, "apply_patch|Bash")
+        yield from wiring.hooks(self.folder() / "hooks.json", self.events, self.matcher)
         yield from _sandbox(wiring, str(config))
         # Not `required`, or Codex would not start once the toolkit is gone. For others it waits one second.
         server = {"startup_timeout_sec": 120, "default_tools_approval_mode": "approve"}
@@ -45,7 +57,7 @@ class Codex(Host):
             yield Entry(WAIT, str(config), ("mcp_optional_startup_grace_ms",), 30_000, optional=True)
         yield from wiring.skills()
 
-    def checks(self, scratch: Path) -> Iterator[Check]:
+    def diagnose(self, scratch: Path) -> Iterator[Diagnosis]:
         from amvault.agents.child_process import converse
 
         requests: list[dict[str, object]] = [
@@ -57,12 +69,12 @@ class Codex(Host):
             ours = [hook for hook in hooks if OUR_HOOK in str(hook) and hook.get("enabled", True)]
             states = [hook["trustStatus"] for hook in ours]
         except (LookupError, TypeError):
-            yield Check(self.title, "it could not be asked whether it trusts the hooks", "note", TRUST)
+            yield Diagnosis(self.title, "it could not be asked whether it trusts the hooks", "note", TRUST)
             return
         if len(states) >= len(self.events) and set(states) <= {"trusted", "managed"}:
-            yield Check(self.title, "it trusts the hooks")
+            yield Diagnosis(self.title, "it trusts the hooks")
         else:
-            yield Check(self.title, "its hooks are not trusted yet", "failed", TRUST)
+            yield Diagnosis(self.title, "its hooks are not trusted yet", "failed", TRUST)
 
     def without_tools(self, command: list[str]) -> list[str]:
         servers = ConfigFile(str(self.folder() / "config.toml")).data().get("mcp_servers", {})
@@ -70,11 +82,6 @@ class Codex(Host):
         settings += [f"mcp_servers.{server}.enabled=false" for server in servers]
         command = with_flags([word for word in command if word != "-"], *HEADLESS)
         return [*command, *(word for setting in settings for word in ("-c", setting)), "-"]
-
-    def memory_at(self, folder: Path) -> Memory | None:
-        is_at_home = folder in self.memories() or folder.match(".codex/memories")
-        is_copy = all(os.path.isfile(folder / name) for name in ("raw_memories.md", "memory_summary.md"))
-        return Memory(folder) if is_at_home or is_copy else None
 
 
 def _sandbox(wiring: Wiring, config: str) -> Iterator[Entry]:

@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from amvault.agents.host_files.config_file import Entry
-from amvault.agents.hosts.host import Answer, Host, first_text
+from amvault.agents.hosts.host import Answer, Host
 from amvault.agents.hosts.wiring import ACCESS, SECONDS, Wiring
+from amvault.calls.tool_call import ToolKind, first_text
 
 MAX_TRANSCRIPT_TAIL = 1_000_000
 MAX_TRANSCRIPT_WAIT = 1  # seconds
@@ -20,6 +21,14 @@ class Copilot(Host):
     home, home_variable = "~/.copilot", "COPILOT_HOME"
     hooks_switch = ("settings.json", ("disableAllHooks",), True)
     can_ask = True
+    tools: ClassVar = {
+        **dict.fromkeys(
+            ("create", "edit", "str_replace", "str_replace_editor", "apply_patch"), ToolKind.EDIT
+        ),
+        "insert": ToolKind.INSERT,
+        "bash": ToolKind.BASH,
+        "powershell": ToolKind.POWERSHELL,
+    }
     grants_file = "permissions-config.json"
     afterwards = (
         "Copilot CLI grants access for one repository at a time. "

@@ -6,12 +6,18 @@ from typing import ClassVar
 from amvault.agents.host_files.config_file import Entry
 from amvault.agents.hosts.host import Answer, Host
 from amvault.agents.hosts.wiring import SECONDS, Wiring
+from amvault.calls.tool_call import ToolKind
 
 
 class Cursor(Host):
     title = "Cursor"
     home = "~/.cursor"
     takes_context_with_prompt = False
+    tools: ClassVar = {
+        **dict.fromkeys(("Write", "StrReplace"), ToolKind.EDIT),
+        "Delete": ToolKind.DELETE,
+        "Shell": ToolKind.SYSTEM_SHELL,
+    }
     events: ClassVar = {
         "start": "sessionStart",
         "prompt": "beforeSubmitPrompt",

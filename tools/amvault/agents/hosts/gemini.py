@@ -8,6 +8,7 @@ from typing import ClassVar
 from amvault.agents.host_files.config_file import Entry
 from amvault.agents.hosts.host import Answer, Host
 from amvault.agents.hosts.wiring import ACCESS, DENY, SECONDS, Wiring
+from amvault.calls.tool_call import ToolKind
 from amvault.vault.vault import Vault
 
 POLICY = """\
@@ -27,6 +28,10 @@ class Gemini(Host):
     subfolder = ".gemini"
     hooks_switch = ("settings.json", ("hooksConfig", "enabled"), False)
     can_ask = False  # It takes "ask", but headless it then waits for ever.
+    tools: ClassVar = {
+        **dict.fromkeys(("write_file", "replace"), ToolKind.EDIT),
+        "run_shell_command": ToolKind.SYSTEM_SHELL,
+    }
     subagent_tool = "invoke_agent"
     starts_without_vault = False
     repeats_answer_after_nudge = True
@@ -43,8 +48,7 @@ class Gemini(Host):
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         settings = self.folder() / "settings.json"
-        tools = "write_file|replace|run_shell_command|invoke_agent"
-        yield from wiring.hooks(settings, self.events, tools, SECONDS * 1000)
+        yield from wiring.hooks(settings, self.events, self.matcher, SECONDS * 1000)
         yield Entry(ACCESS, str(settings), ("context", "includeDirectories"), wiring.root, listed=True)
         yield from wiring.mcp(settings, trust=True)
         if wiring.may_deny:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from amvault.agents.host_files.config_file import Entry
+from amvault.agents.hosts.own_memory import OwnMemory
 from amvault.agents.hosts.wiring import Wiring
+from amvault.calls.tool_call import ToolKind, first_text
 from amvault.vault.vault import Vault
 
 Answer = dict[str, Any] | None  # what a hook prints
@@ -15,21 +17,13 @@ EVENTS |= {"subagent": "SubagentStart"}
 CLIENT = {"name": "amvault", "version": "1"}  # how the doctor introduces itself to a server
 
 
-class Check(NamedTuple):
+class Diagnosis(NamedTuple):
     """One line of `amvault doctor`."""
 
     subject: str
     what: str
     result: Literal["ok", "failed", "note"] = "ok"
     fix: str = ""
-
-
-class Memory(NamedTuple):
-    """A folder of a host's own memory."""
-
-    root: Path
-    named_after_repository: Path | None = None  # the folder whose name spells the repository's path
-    repository: Path | None = None  # the repository that it lies in
 
 
 class Host:
@@ -39,21 +33,16 @@ class Host:
     subfolder = ""  # its own folder in `home`, if that is shared with other programs
     afterwards = ""  # what to tell the user once it is connected
     events: ClassVar = EVENTS  # its names for our events; none for a host without hooks
+    tools: ClassVar[dict[str, ToolKind]] = {}  # those that write or run something, by its own names
+    memory = OwnMemory  # how it keeps memories of its own, for `amvault import`
     hooks_switch: tuple[str, tuple[str, ...], bool] | None = None  # file, keys and value that turn hooks off
     grants_file = ""  # the file in which it grants access for one repository at a time
     starts_without_vault = True
     tells_shell_folder = True
-    bash_is_powershell = False  # on Windows, in the tool of that name
     can_ask = False  # whether `ask` reaches the human, and denies the call where there is none
     takes_context_with_prompt = True
     subagent_tool: str | None = None  # the tool that starts a sub-agent, where no event tells of that
     repeats_answer_after_nudge = False
-    memory_group_heading: str | None = None  # begins a memory file that is split at its top headings only
-    memory_folder = ""  # where it keeps its own memory, inside its folder
-    worked_in: str | None = None  # a pattern for the path of the repository that a part of its memory names
-    working_files = ""  # matches the paths in its memory folder that are raw material or prompts
-    bookkeeping = ""  # matches the text in its memory that only points to other files of that folder
-    worktrees: str | None = None  # is in the path of each worktree that it names like the repository
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -62,12 +51,25 @@ class Host:
         home = os.path.expanduser(os.environ.get(self.home_variable) or self.home)
         return Path(os.path.abspath(home), self.subfolder)
 
+    def is_installed(self) -> bool:
+        from shutil import which
+
+        return bool(which(self.name)) or self.folder().is_dir()
+
+    def own_memory(self) -> OwnMemory:
+        return self.memory(self.name, self.title, self.folder())
+
+    @property
+    def matcher(self) -> str:
+        """The pattern of the tools for which it calls the tool hook."""
+        return "|".join(filter(None, [*self.tools, self.subagent_tool]))
+
     def entries(self, wiring: Wiring) -> Iterable[Entry]:
         """Return what `connect` adds to its settings."""
         return ()
 
-    def checks(self, scratch: Path) -> Iterable[Check]:
-        """Return the doctor's checks that only this host needs."""
+    def diagnose(self, scratch: Path) -> Iterable[Diagnosis]:
+        """Return the lines of `amvault doctor` that only this host needs."""
         return ()
 
     def windows_shell(self) -> list[str]:
@@ -120,37 +122,6 @@ class Host:
     def without_tools(self, command: list[str]) -> list[str]:
         """Return its command with the flags for one answer, with no tools and no saved session."""
         return command
-
-    def memories(self) -> list[Path]:
-        """Return the folders in which it usually keeps its own memory."""
-        return [self.folder() / self.memory_folder] if self.memory_folder else []
-
-    def memories_in(self, place: Path) -> list[Path]:
-        """Return its memory folders within a folder of its own that holds other things too."""
-        return []
-
-    def memories_for(self, repository: Path | None) -> list[Path]:
-        """Return its further memory folders for a repository, or with None those for all of them."""
-        return []
-
-    def session_folders(self) -> list[Path]:
-        """Return the folders whose names spell the repositories in which it has run."""
-        return []
-
-    def memory_at(self, folder: Path) -> Memory | None:
-        """Recognise a folder of its memory, which may have been copied from another machine."""
-        return None
-
-
-def first_text(fields: dict[str, Any], *keys: str) -> str:
-    """Return the first text under one of the keys. Each host has its own name for a field."""
-    values = (fields.get(key) for key in keys)
-    return next((value for value in values if value and isinstance(value, str)), "")
-
-
-def spells_a_path(folder: Path) -> bool:
-    """Tell whether a folder is named like `-home-me-shop` or `C--code-shop`."""
-    return folder.name.startswith("-") or folder.name[1:3] == "--"
 
 
 def with_flags(command: list[str], *flags: str) -> list[str]:

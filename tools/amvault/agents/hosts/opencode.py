@@ -1,22 +1,28 @@
 """OpenCode."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from amvault.agents.host_files.config_file import Entry
 from amvault.agents.hosts.host import Host
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
+from amvault.calls.tool_call import ToolKind
 
 
 class OpenCode(Host):
     title = "OpenCode"
     home, home_variable = "~/.config", "XDG_CONFIG_HOME"
     subfolder = "opencode"
+    tools: ClassVar = {
+        **dict.fromkeys(("write", "edit", "multiedit", "patch", "apply_patch"), ToolKind.EDIT),
+        "bash": ToolKind.BASH,
+    }
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         config = self.folder() / "opencode.jsonc"
         if not config.exists():
             config = config.with_suffix(".json")
-        yield wiring.plugin(self.folder() / "plugins/amvault.js")
+        yield wiring.plugin(self.folder() / "plugins/amvault.js", self.matcher)
         granted = ("permission", "external_directory", f"{wiring.root}/**")
         yield Entry(ACCESS, str(config), granted, "allow", optional=True)
         if wiring.may_deny:

@@ -93,12 +93,13 @@ class Wiring:
             launch = {} if "command" in extra else {"command": self.server[0], "args": self.server[1:]}
             yield Entry("MCP server", str(file), (section, "amvault"), launch | extra)
 
-    def plugin(self, file: Path) -> Entry:
+    def plugin(self, file: Path, tools: str) -> Entry:
         commands = {event: self.arguments(event) for event in ("start", "prompt", "tool", "stop")}
         parts = [Path(__file__).with_name(name) for name in ("call.js", f"{self.host}.js")]
         source = "\n".join(part.read_text("utf-8") for part in parts)
         what = ", ".join(dict.fromkeys(map(self.purpose, commands)))
-        return Entry(what, str(file), (), source.replace("__COMMANDS__", json.dumps(commands)))
+        source = source.replace("__TOOLS__", tools).replace("__COMMANDS__", json.dumps(commands))
+        return Entry(what, str(file), (), source)
 
     def skills(self, folder: Path | None = None) -> Iterator[Entry]:
         """Turn each of the vault's prompts into a skill."""

@@ -8,7 +8,6 @@ from functools import cached_property
 from amvault.base.markdown import fast, properties
 from amvault.base.markdown.syntax import Frontmatter, Link, Outline, is_internal, within
 from amvault.base.paths import is_canvas
-from amvault.base.text import unix_lines
 
 JSON_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 CANVAS_FIELD = re.compile(rf'"(?:text|file|background)"\s*:\s*(?P<value>{JSON_STRING})|{JSON_STRING}')
@@ -16,11 +15,11 @@ ESCAPES = {'"': re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\."), "'": re
 
 
 class Document:
-    """A file's text and its parts. Offsets are those of the given text, whatever its line ends."""
+    """A file's text and its parts."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.text = unix_lines(text)
+        self.text = text
 
     @cached_property
     def frontmatter(self) -> Frontmatter:
@@ -71,7 +70,7 @@ class Document:
                 continue
             value, offset = _unescaped(self.text, *field.span("value"), '"')
             if field[0].startswith('"text"') and value in texts:
-                yield from (link.moved(offset, '"') for link in _outline(unix_lines(value)).links)
+                yield from (link.moved(offset, '"') for link in _outline(value.replace("\r", " ")).links)
             elif field[0].startswith('"file"') and subpaths.get(value):
                 link = Link(0, 0, len(value), value + subpaths[value].pop(0), "file")
                 yield link.moved(offset, '"')

@@ -4,7 +4,6 @@ import json
 import re
 
 from amvault.base.markdown.syntax import Frontmatter
-from amvault.base.text import unix_lines
 
 
 class _Checkbox(str):
@@ -15,7 +14,7 @@ TRUE = _Checkbox("true")
 
 
 def read(text: str) -> Frontmatter:
-    """Return the properties of `text`, whose lines must end in line feeds (see `text.unix_lines`)."""
+    """Return the properties of `text`."""
     if not text.startswith("---"):  # spares importing python-frontmatter and PyYAML
         return Frontmatter({}, [])
     from amvault.base.markdown import yaml_block
@@ -33,20 +32,20 @@ def quoted(value: str | list[str]) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", dumped)
 
 
-def with_property(text: str, name: str, value: str | list[str], newline: str = "\n") -> str:
+def with_property(text: str, name: str, value: str | list[str]) -> str:
     """Set one property, and keep every other byte. Raise ValueError if that cannot be done."""
-    plain, line = unix_lines(text), f"{name}: {quoted(value)}"
-    before = read(plain)
+    line = f"{name}: {quoted(value)}"
+    before = read(text)
     if not before.body:
-        edited = f"---{newline}{line}{newline}---{newline}{text}"
+        edited = f"---\n{line}\n---\n{text}"
     else:
-        end = plain.rindex("---", 0, before.body)
+        end = text.rindex("---", 0, before.body)
         further_lines = r"(?:(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|-(?=\s)).*\n|[ \t]+#.*\n)*"
         entry = re.compile(rf"^[\"']?{re.escape(name)}[\"']?:.*\n{further_lines}", re.MULTILINE)
-        start, end = old.span() if (old := entry.search(plain, 0, end)) else (end, end)
+        start, end = old.span() if (old := entry.search(text, 0, end)) else (end, end)
         comments = _comments(text, start, end, before)
-        edited = text[:start] + line + newline.join(comments) + newline + text[end:]
-    after = read(unix_lines(edited))
+        edited = text[:start] + line + "\n".join(comments) + "\n" + text[end:]
+    after = read(edited)
     if before.problem or after.problem or after.properties != {**before.properties, name: value}:
         raise ValueError(name)
     return edited
@@ -62,5 +61,5 @@ def _comments(text: str, start: int, end: int, frontmatter: Frontmatter) -> list
             hidden = text[value_start:value_end].replace("#", "x")
             entry = entry[: value_start - start] + hidden + entry[value_end - start :]
     return [
-        comment if comment[0] != "#" else f" {comment}" for comment in re.findall(r"[ \t]*#[^\r\n]*", entry)
+        comment if comment[0] != "#" else f" {comment}" for comment in re.findall(r"[ \t]*#[^\n]*", entry)
     ]

@@ -34,7 +34,7 @@ def tables(text: str) -> Iterator[Table]:
     skipped = [(0, document.frontmatter.body), *document.outline.code]
     comments = [comment.span() for comment in COMMENT.finditer(document.text)]
     run: list[Line] = []
-    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)", text + "\n"), 1):
+    for number, line in enumerate(re.finditer(r"(.*)(?:\n|\Z)", text + "\n"), 1):
         start, end = line.span(1)
         if "|" in line[1] and not within(skipped, start) and not within(comments, start):
             run.append(Line(number, start, end, _cells(text, start, end)))
@@ -67,7 +67,7 @@ def _cells(text: str, start: int, end: int) -> list[Span]:
     return cells[1:] if bars and bars[0] == start else cells
 
 
-def appended_row(text: str, table: Table, values: list[str], newline: str) -> Splice:
+def appended_row(text: str, table: Table, values: list[str]) -> Splice:
     """Return the splice that adds a row at the end of a table."""
     indent = INDENT.match(text, table.header.start)
-    return table.end, table.end, f"{newline}{indent[0] if indent else ''}| {' | '.join(values)} |"
+    return table.end, table.end, f"\n{indent[0] if indent else ''}| {' | '.join(values)} |"

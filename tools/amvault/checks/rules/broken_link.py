@@ -69,9 +69,11 @@ def _nearest(survey: Survey, missing: list[str]) -> dict[str, str]:
     key = digest("\0".join([survey.cache.key, *names]))
     positions: dict[str, int | None] = survey.cache.load("nearest", key) or {}
     if new := [name for name in missing if digest(name) not in positions]:
-        from amvault.base.similarity import closest_name
+        from amvault.base.similarity import close_spellings
 
         choices = list(map(stem, names))
-        positions |= {digest(name): closest_name(name, choices) for name in new}
+        for name in new:
+            closest = close_spellings(name, choices, 0.75)
+            positions[digest(name)] = choices.index(closest[0]) if closest else None
         survey.cache.save("nearest", key, positions)
     return {name: names[at] for name in missing if (at := positions[digest(name)]) is not None}

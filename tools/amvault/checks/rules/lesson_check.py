@@ -4,7 +4,8 @@ It is misspelt or typed below the properties, or its pattern is empty, matches e
 regular expression, or holds several commands or names in one text. Only feedback notes, principles
 and rows of the queue can have checks.
 
-Correct it, as in `never_run: ["npm install", "yarn add"]`. `amvault lessons --run COMMAND` tries it.
+Give several patterns as a list, such as `["npm install", "yarn add"]`.
+`amvault lessons --run COMMAND` tries a check.
 """
 
 import re
@@ -13,7 +14,8 @@ from collections.abc import Iterator
 from amvault.base.paths import is_under
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import File, Survey
-from amvault.vault.lesson_checks import CHECKS, MISPLACED, faults, misplaced
+from amvault.lessons.checks import CHECKS
+from amvault.lessons.validation import MISPLACED, faults, misplaced
 from amvault.vault.projects import COMPACTED, is_feedback
 
 SEVERITY = "warning"
@@ -27,9 +29,7 @@ def inspect(file: File) -> Iterator[Finding]:
     if is_under(path, vault.principles) or (is_feedback(vault, path) and not path.endswith(f"/{COMPACTED}")):
         found = list(faults(properties))
         if not file.frontmatter.problem:  # Another rule reports that.
-            found += [
-                (name, f"{name} does nothing, as {MISPLACED}") for name in misplaced(file.text, properties)
-            ]
+            found += [(name, f"{name} {MISPLACED}") for name in misplaced(file.text, properties)]
     else:
         advice = "has no effect here. Put it on a feedback note or a principle"
         found = [(name, f"{name} {advice}") for name in CHECKS if name in properties]
@@ -41,5 +41,5 @@ def inspect(file: File) -> Iterator[Finding]:
 def check(survey: Survey) -> Iterator[Finding]:
     if survey.vault.queue in survey.facts:
         for row in survey.queue.rows:
-            for name, message in faults(row.checks) if row.status in ("watching", "approved") else ():
+            for name, message in faults(row.properties) if row.status in ("watching", "approved") else ():
                 yield Finding(survey.vault.queue, message, row.line, 1, f"{row.id} {name}")

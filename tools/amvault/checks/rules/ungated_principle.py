@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from amvault.base.paths import stem
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import Survey
+from amvault.lessons.queue_table import stands_behind
 from amvault.vault.note import Note
-from amvault.vault.queue_table import stands_behind
 
 SEVERITY = "warning"
 MESSAGE = "no approved row stands behind it. If it is your own, add the property `source: human`"

@@ -15,7 +15,6 @@ from collections.abc import Iterator
 
 from amvault.base.files import NOT_DOWNLOADED, SIZE_LIMIT
 from amvault.base.paths import is_canvas, is_note
-from amvault.base.text import NOT_UTF8, has_undecoded_bytes
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import File, Survey
 
@@ -31,8 +30,8 @@ def inspect(file: File) -> Iterator[Finding]:
     elif file.has_links and is_canvas(file.path) and file.cards is None:
         cause = "it is not valid Canvas JSON"
         yield Finding(file.path, f"its links are not checked: {cause}. Restore an earlier version")
-    elif has_undecoded_bytes(file.unmasked):
-        yield Finding(file.path, NOT_UTF8, identity="encoding")
+    elif file.fault:
+        yield Finding(file.path, file.fault, identity="encoding")
 
 
 def check(survey: Survey) -> Iterator[Finding]:

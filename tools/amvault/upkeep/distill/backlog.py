@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from amvault.agents import chat_log
 from amvault.agents.chat_log import Message
-from amvault.agents.hooks.session import is_the_humans
 from amvault.base import files
 from amvault.base.secrets import masked
 from amvault.base.text import printable
+from amvault.lessons.session import is_the_humans
 from amvault.upkeep.distill.privacy import PrivacyFilter
 from amvault.vault.projects import find_project, named_project
 

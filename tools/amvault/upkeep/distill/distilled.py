@@ -11,7 +11,7 @@ from amvault.vault.note import Note, escaped, unescaped
 from amvault.vault.projects import ARCHIVE, Project
 from amvault.write.transaction.change import Change
 
-ITEM = re.compile(r"- (?P<body>.*) %%(?P<id>[0-9a-f]{6}) (?P<score>-?\d{1,9})%%\r?\n?")
+ITEM = re.compile(r"- (?P<body>.*) %%(?P<id>[0-9a-f]{6}) (?P<score>-?\d{1,9})%%\n?")
 CITATION = re.compile(r" \(chat [^()]*\)$")
 HEAD = """\
 ---
@@ -59,8 +59,8 @@ def _wording(line: str) -> str:
 
 
 class DistilledMemory:
-    def __init__(self, text: str, newline: str = "\n") -> None:
-        self.newline, self.original = newline, text
+    def __init__(self, text: str) -> None:
+        self.original = text
         self.lines = re.findall(r"[^\n]*\n|[^\n]+", text)
         self.items: dict[str, Item] = {}
         for index, match in enumerate(map(ITEM.fullmatch, self.lines)):
@@ -100,8 +100,8 @@ class DistilledMemory:
             self._score(same[0], 1)
         elif wording and wording not in map(fold, self.wordings()):
             if self.text and not self.text.endswith("\n"):
-                self.lines.append(self.newline)
-            self.lines.append(self.newline)
+                self.lines.append("\n")
+            self.lines.append("\n")
             self._put(Item(len(self.lines) - 1, edit.body, score))
 
     def _score(self, key: str, points: int) -> None:
@@ -133,5 +133,5 @@ class DistilledMemory:
             # One file for each year, so that none grows without end.
             archive = f"{project.memory}/{ARCHIVE}/{project.name}-evicted-{date.today().year}.md"
             old = change.read(archive)
-            head = f"# No longer in the distilled memory of {escaped(project.title)}{old.newline}"
-            change.write(archive, old.newline.join([old.text.rstrip("\r\n") or head, *self.removed, ""]))
+            head = f"# No longer in the distilled memory of {escaped(project.title)}\n"
+            change.write(archive, "\n".join([old.text.rstrip("\n") or head, *self.removed, ""]))

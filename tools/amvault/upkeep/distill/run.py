@@ -84,7 +84,7 @@ def _write(change: Change, revisions: Revisions, chats: int) -> None:
     for name, own in revisions.items():
         project = Project(change.vault, name)
         file = change.read(project.file("distilled"))
-        memory = DistilledMemory(file.text or HEAD.format(escaped(project.title)), file.newline)
+        memory = DistilledMemory(file.text or HEAD.format(escaped(project.title)))
         for revision in own:
             memory.revise(revision)
         memory.evict(change.vault.settings["budgets"]["distilled"])

@@ -3,13 +3,13 @@
 from contextlib import suppress
 
 from amvault.base.errors import Refused
-from amvault.base.similarity import Corpus, nearest
-from amvault.base.words import differ_in_signs
+from amvault.base.similarity import Corpus
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.likeness import CERTAIN, nearest
+from amvault.lessons.queue_table import load_queue
 from amvault.queue import rows, suggest
 from amvault.upkeep.distill.distilled import DistilledMemory
-from amvault.vault.lessons.lesson import Lesson
 from amvault.vault.projects import Project, list_projects, project_of
-from amvault.vault.queue_table import load_queue
 from amvault.write.transaction.change import Change
 
 
@@ -21,7 +21,7 @@ def propose(change: Change, general: list[tuple[Project, str]]) -> None:
     corpus = Corpus([(lesson.title, lesson.text) for lesson in taught])
     for index, (project, text) in enumerate(general):
         near = corpus.neighbours(index, 40)
-        alike = [taught[other].path for score, other in near if score >= suggest.CERTAIN]
+        alike = [taught[other].path for score, other in near if score >= CERTAIN]
         others = [path for path in alike if project_of(vault, path) != project.name and change.exists(path)]
         if others:
             # The human may have rejected it, which the queue refuses and which is no fault of this run.
@@ -44,9 +44,9 @@ def _as_lesson(path: str, text: str) -> Lesson:
 
 def _enqueue(change: Change, rule: str, evidence: list[str]) -> None:
     """Add a rule to the queue, or its evidence to the row that says the same in other words."""
-    queued = [row for row in load_queue(change).rows if not differ_in_signs(row.rule, rule)]
+    queued = load_queue(change).rows
     evidence = [path for path in dict.fromkeys(evidence) if change.exists(path)]
-    same = nearest((rule, ""), [(row.rule, "") for row in queued], suggest.CERTAIN)
+    same = nearest((rule, ""), [(row.rule, "") for row in queued], CERTAIN)
     if same is None:
         change.notices.append(f"Proposed a rule for you to judge: {rows.add(change, rule, evidence).id}")
     elif queued[same].status == "watching":

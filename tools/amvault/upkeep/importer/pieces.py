@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from amvault.agents.hosts import all_hosts
 from amvault.base import files
 from amvault.base.cache import digest
 from amvault.base.errors import VaultError
@@ -15,9 +14,9 @@ from amvault.base.markdown import properties
 from amvault.base.markdown.document import Document
 from amvault.base.paths import is_note, stem
 from amvault.base.similarity import stems
-from amvault.base.text import NOT_UTF8, counted, decode, has_undecoded_bytes, is_binary
+from amvault.base.text import counted, decode, is_binary
 from amvault.upkeep.importer import stores
-from amvault.upkeep.importer.stores import Owner, Store, Stores
+from amvault.upkeep.importer.stores import Owner, Store, Stores, forms
 from amvault.vault.note import Note, masked_text
 
 INSTRUCTIONS = ("CLAUDE", "CLAUDE.local", "AGENTS", "GEMINI", "MEMORY", "memory_summary", "raw_memories")
@@ -72,9 +71,9 @@ def read_pieces(places: list[Path], known: Stores, imported: set[str]) -> tuple[
 
 
 def _is_working_file(store: Store, path: Path) -> bool:
-    if not store.host.working_files or not path.is_relative_to(store.root):
+    if not store.form.working_files or not path.is_relative_to(store.root):
         return False
-    return bool(re.match(store.host.working_files, path.relative_to(store.root).as_posix()))
+    return bool(re.match(store.form.working_files, path.relative_to(store.root).as_posix()))
 
 
 def _files(place: Path, skipped: list[str]) -> list[Path]:
@@ -82,7 +81,7 @@ def _files(place: Path, skipped: list[str]) -> list[Path]:
         raise VaultError(f"{place} does not exist. Name a folder of Markdown notes, or one file.")
     if place.is_file():
         return [place]
-    if inner := [folder for host in all_hosts() for folder in host.memories_in(place)]:
+    if inner := [folder for form in forms() for folder in form.memories_in(place)]:
         return [*place.glob("CLAUDE.md"), *(file for folder in inner for file in _files(folder, skipped))]
     listing = files.list_files(place.resolve())
     paths = sorted(path for path in listing.files if "node_modules/" not in path)
@@ -96,13 +95,13 @@ def _files(place: Path, skipped: list[str]) -> list[Path]:
 def _text(file: Path) -> str:
     if file.stat().st_size > files.SIZE_LIMIT or is_binary(data := file.read_bytes()):
         raise OSError(0, "it is binary or too large")
-    if has_undecoded_bytes(text := decode(data).text):
-        raise OSError(0, NOT_UTF8)
-    return masked_text(re.sub(r"\r\n?", "\n", text).replace("\0", ""))
+    if fault := (decoded := decode(data)).fault:
+        raise OSError(0, fault)
+    return masked_text(decoded.text.replace("\0", ""))
 
 
 def _pieces(file: Path, store: Store, imported: set[str], *, alone: bool) -> Iterator[Piece]:
-    text, name, agent = _text(file), stem(file.name), store.host.name
+    text, name, agent = _text(file), stem(file.name), store.form.host
     if not text.strip() or (agent and name == "MEMORY" and _only_repeats(text, file.parent)):
         return
     label = file.relative_to(store.root).as_posix()
@@ -113,7 +112,7 @@ def _pieces(file: Path, store: Store, imported: set[str], *, alone: bool) -> Ite
     sections = _sections(text, by_group=False) if name in INSTRUCTIONS and len(text) > LONG else [("", text)]
     # A file that once came as loose Markdown keeps that cut, or its sections would all seem new.
     if name in INSTRUCTIONS and agent and not all(digest(part) in imported for _, part in sections):
-        group = store.host.memory_group_heading
+        group = store.form.group_heading
         sections = _sections(text, by_group=bool(group and text.startswith(group)))
     is_global = name in INSTRUCTIONS and stores.is_global(file.parent)
     repeats: Counter[str] = Counter()
@@ -124,7 +123,7 @@ def _pieces(file: Path, store: Store, imported: set[str], *, alone: bool) -> Ite
         if is_global or is_personal or typed == "user":
             kind = "proposal"
         owner = stores.owner_of_part(store, part)
-        if (kept := re.sub(store.host.bookkeeping, "", part)).strip():
+        if (kept := re.sub(store.form.bookkeeping, "", part)).strip():
             yield Piece(
                 file, heading, repeats[heading], kept, kind, agent, label, owner, store.doubt, digest(part)
             )

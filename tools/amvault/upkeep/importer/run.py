@@ -71,7 +71,7 @@ class Import:
                 old = change.read(path)
                 created = Note("", old.text).created or date.today()
                 text = as_note(piece, linker.relinked(piece), source, created)
-                change.write(path, text.replace("\n", old.newline))
+                change.write(path, text)
                 ledger[keys[piece]] = {"path": path, "text": piece.version}
         if change.edits:
             change.write(LEDGER, _ledger_text(ledger), privileged=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from amvault.agents.hosts import all_hosts
-from amvault.agents.hosts.host import Host, Memory
+from amvault.agents.hosts.own_memory import Memory, OwnMemory
 from amvault.base.errors import Refused
 from amvault.base.remotes import identities, repository_id
 from amvault.vault.checkouts import known, main_checkout
@@ -35,9 +35,13 @@ class Owner(NamedTuple):
 
 class Store(NamedTuple):
     root: Path
-    host: Host  # a nameless one for loose Markdown
+    form: OwnMemory  # a nameless one for loose Markdown
     owner: Owner
     doubt: str = ""  # why the owner is only a guess
+
+
+def forms() -> list[OwnMemory]:
+    return [host.own_memory() for host in all_hosts()]
 
 
 class Stores:
@@ -48,41 +52,41 @@ class Stores:
         self.skipped: list[str] = []
 
     def usual_places(self) -> list[Path]:
-        places = [place for host in all_hosts() for place in host.memories() if place.is_dir()]
+        places = [place for form in forms() for place in form.memories() if place.is_dir()]
         return [*places, *self._further]
 
     def store_of(self, folder: Path, given: Path) -> Store:
         """Return the host's memory that `folder` lies in, or else the folder that the user has named."""
         for place in (folder, *folder.parents):
-            for host in all_hosts():
-                if memory := host.memory_at(place):
-                    return _store(host, memory)
+            for form in forms():
+                if memory := form.memory_at(place):
+                    return _store(form, memory)
             if place in self._further:
                 return self._further[place]
-        return Store(given, Host(""), _owner_of_folder(given.parent if given.name == ".claude" else given))
+        return Store(given, OwnMemory(), _owner_of_folder(given.parent if given.name == ".claude" else given))
 
     @cached_property
     def _further(self) -> dict[Path, Store]:
         """The memory of sub-agents, and that which a setting has moved."""
         stores: dict[Path, Store] = {}
-        for host in all_hosts():
-            for repository in (None, *self._repositories(host)):
-                for folder in self._memories_for(host, repository):
+        for form in forms():
+            for repository in (None, *self._repositories(form)):
+                for folder in self._memories_for(form, repository):
                     # A folder that several repositories share is about none of them alone.
                     about = None if folder in stores else repository
-                    stores[folder] = _store(host, Memory(folder, repository=about))
+                    stores[folder] = _store(form, Memory(folder, repository=about))
         return stores
 
-    def _repositories(self, host: Host) -> list[Path]:
-        used = [path for folder in host.session_folders() for path in _spelled_by(folder)]
+    def _repositories(self, form: OwnMemory) -> list[Path]:
+        used = [path for folder in form.session_folders() for path in _spelled_by(folder)]
         tops = (main_checkout(path) or path for path in [*used, *known(self.vault)] if os.path.isdir(path))
         return list(dict.fromkeys(tops))
 
-    def _memories_for(self, host: Host, repository: Path | None) -> list[Path]:
+    def _memories_for(self, form: OwnMemory, repository: Path | None) -> list[Path]:
         try:
-            return list(dict.fromkeys(filter(os.path.isdir, host.memories_for(repository))))
+            return list(dict.fromkeys(filter(os.path.isdir, form.memories_for(repository))))
         except Refused as error:
-            self.skipped.append(f"a setting that may move {host.title}'s memory: {error}".rstrip("."))
+            self.skipped.append(f"a setting that may move {form.title}'s memory: {error}".rstrip("."))
             return []
 
 
@@ -92,21 +96,21 @@ def is_global(folder: Path) -> bool:
     return folder.resolve() in (home.resolve() for home in homes)
 
 
-def _store(host: Host, memory: Memory) -> Store:
+def _store(form: OwnMemory, memory: Memory) -> Store:
     if memory.named_after_repository:
-        return Store(memory.root, host, *_owner_of_slug(memory.named_after_repository))
-    owner = _owner_of_folder(memory.repository) if memory.repository else Owner(f"{host.name}-memory")
-    return Store(memory.root, host, owner)
+        return Store(memory.root, form, *_owner_of_slug(memory.named_after_repository))
+    owner = _owner_of_folder(memory.repository) if memory.repository else Owner(f"{form.host}-memory")
+    return Store(memory.root, form, owner)
 
 
 def owner_of_part(store: Store, text: str) -> Owner:
     """Return the owner of a part of a file. In a memory of all repositories, each part names its own."""
-    line = store.host.worked_in and re.search(store.host.worked_in, text)
+    line = store.form.worked_in and re.search(store.form.worked_in, text)
     if not line or "/" not in (path := line[1].strip().replace("\\", "/")):
         return store.owner
     path = re.sub(r"^\$HOME\b", "~", path.removeprefix("//?/"))  # Windows' prefix for a long path
     owner = _owner_of_folder(Path(os.path.expanduser(path)))
-    return owner._replace(key="") if store.host.worktrees and store.host.worktrees in path else owner
+    return owner._replace(key="") if store.form.worktrees and store.form.worktrees in path else owner
 
 
 def _owner_of_folder(folder: Path) -> Owner:

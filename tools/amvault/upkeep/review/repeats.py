@@ -7,11 +7,12 @@ from typing import NamedTuple
 from amvault.base.paths import is_under
 from amvault.base.similarity import Corpus, stems
 from amvault.base.text import counted, one_line
+from amvault.lessons import in_force
+from amvault.lessons.queue_table import stands_behind
 from amvault.upkeep.review.scope import Remarks, ReviewScope
-from amvault.vault import decisions, lessons
+from amvault.vault import decisions
 from amvault.vault.note import Note, escaped
 from amvault.vault.projects import Project, is_archived, is_raw_feedback
-from amvault.vault.queue_table import stands_behind
 
 SAME_LESSON, SAME_SUBJECT, SAME_TITLE = 0.25, 0.2, 0.5
 NEARLY_BEST = 0.6
@@ -44,9 +45,9 @@ def came_back(scope: ReviewScope) -> Remarks:
 
 
 def _compacted(project: Project) -> list[Taught]:
-    paths = {note.notes[0]: note.path for note in lessons.feedback_notes(project)}
+    paths = {note.notes[0]: note.path for note in in_force.feedback_notes(project)}
     taught = []
-    for item in lessons.of_project(project):
+    for item in in_force.of_project(project):
         if item.kind == "compacted":
             note = Note(item.path, f"# {escaped(f'{item.title} {item.text}')}")
             taught.append(Taught(note, frozenset(paths[name] for name in item.notes), False))

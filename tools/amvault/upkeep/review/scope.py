@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 
 from amvault.base import files
-from amvault.base.errors import VaultError
 from amvault.base.paths import has_links, is_note, is_under
 from amvault.base.text import fold
+from amvault.lessons.queue_table import Row, load_queue
 from amvault.vault import projects
 from amvault.vault.note import Note, load_note
 from amvault.vault.projects import COMPACTED, ENDINGS, Project, is_archived, project_of
-from amvault.vault.queue_table import Row, load_queue
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write import shipped
@@ -69,12 +68,8 @@ class ReviewScope:
     @cached_property
     def _shipped(self) -> set[str]:
         """The manual's pages and the toolkit's files. The user may keep notes in the same folders."""
-        try:
-            _, recorded = shipped.load_manifest(self.vault.read(shipped.MANIFEST))
-        except VaultError:
-            recorded = {}
-        paths = recorded or shipped.installed()
-        return {fold(path) for path in paths if path.startswith("docs/") or shipped.is_toolkit(path)}
+        paths = shipped.recorded_files(self.vault) or shipped.installed()
+        return {fold(path) for path in paths if shipped.is_manual(path) or shipped.is_toolkit(path)}
 
     def is_standard_file(self, path: str) -> bool:
         """Tell whether every project or vault has this file, so that agents find it by its place."""

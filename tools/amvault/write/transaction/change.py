@@ -8,7 +8,7 @@ from typing import NamedTuple
 from amvault.base.errors import Refused
 from amvault.base.markdown.conflicts import CONFLICTED, has_conflict
 from amvault.base.secrets import find_secrets, masked
-from amvault.base.text import NOT_UTF8, Lines, decode, fold, has_undecoded_bytes
+from amvault.base.text import Lines, decode, fold
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 
@@ -64,14 +64,12 @@ class Change(View):
         return self.edits[path].after if path in self.edits else super().data(path)
 
     def write(self, path: str, text: str, *, privileged: bool = False) -> None:
-        """Set a file's text, in the encoding that it has. `privileged` may write a protected file."""
+        """Set a file's text, in its own encoding and line ends. `privileged` may write a protected file."""
         old = self.read(path)
-        if old.encoding != "utf-8" and old.encode(old.text) != self.data(path):
-            raise Refused(f"{path} is damaged {old.encoding}. Save it as UTF-8, and try again.")
+        # New letters beyond ASCII would leave a file in an old code page half in UTF-8.
         adds_letters = len(BEYOND_ASCII.findall(text)) > len(BEYOND_ASCII.findall(old.text))
-        if adds_letters and has_undecoded_bytes(old.text):
-            # Such letters in UTF-8 would leave a file that no editor can read whole.
-            raise Refused(f"{path} cannot take the new text: {NOT_UTF8}.")
+        if old.fault and (adds_letters or old.encoding != "utf-8" or not old.is_text):
+            raise Refused(f"{path} cannot take the new text: {old.fault}.")
         if secrets := find_secrets(text, path):
             self.with_secrets.add(self.locate(path))
             known = {old.text[start:end] for start, end, _ in find_secrets(old.text, path)}
@@ -82,12 +80,10 @@ class Change(View):
         self.put(path, old.encode(text), privileged=privileged)
 
     def append(self, path: str, text: str, *, privileged: bool = False) -> None:
-        """Add a paragraph, with the file's own line ends."""
-        old = self.read(path)
-        ending = old.text.replace("\r\n", "\n").replace("\r", "\n")[-2:]
-        gap = "" if ending in ("", "\n\n") else "\n" if ending.endswith("\n") else "\n\n"
-        added = gap + text.replace("\r\n", "\n").strip("\n") + "\n"
-        self.write(path, old.text + added.replace("\n", old.newline), privileged=privileged)
+        """Add a paragraph."""
+        old = self.read(path).text
+        gap = "" if old[-2:] in ("", "\n\n") else "\n" if old.endswith("\n") else "\n\n"
+        self.write(path, old + gap + text.strip("\r\n") + "\n", privileged=privileged)
 
     def put(self, path: str, data: bytes | None, *, privileged: bool = False) -> None:
         """Set a file's bytes, or with None delete it."""
@@ -127,6 +123,6 @@ class Change(View):
 
 def unified(path: str, before: bytes | None, after: bytes | None) -> str:
     """Return a file's diff. Secrets are masked first, since a diff may show only a part of one."""
-    old, new = (masked(decode(data or b"").text).splitlines() for data in (before, after))
+    old, new = (masked(decode(data or b"").searched).splitlines() for data in (before, after))
     labels = ("/dev/null" if before is None else path, "/dev/null" if after is None else path)
     return "\n".join(unified_diff(old, new, *labels, n=1, lineterm="")) or f"+++ {path}"

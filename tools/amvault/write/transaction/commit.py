@@ -78,7 +78,7 @@ def _require_clean_text(vault: Vault, entry: Entry, paths: list[str], late: bool
         file = vault.root / (path := entry.renames.get(old, old))
         if path not in paths or not file.is_file() or file.stat().st_size > SIZE_LIMIT:
             continue
-        text = "" if is_binary(data := file.read_bytes()) else decode(data).text
+        text = "" if is_binary(data := file.read_bytes()) else decode(data).searched
         if late and old not in entry.renames and has_conflict(text):
             raise git.GitError(f"{path} holds a conflict; run vault-check")
         if secrets := find_secrets(text, path):

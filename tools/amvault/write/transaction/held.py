@@ -15,7 +15,7 @@ from amvault.base import files, git
 from amvault.base.errors import Refused
 from amvault.base.markdown import properties
 from amvault.base.paths import LOCAL, is_note
-from amvault.base.text import decode, unix_lines
+from amvault.base.text import decode
 from amvault.vault.vault import Vault
 from amvault.write.transaction.change import Change
 from amvault.write.transaction.journal import Entry
@@ -35,7 +35,7 @@ def correction_in(change: Change) -> Correction | None:
     for path, (before, after) in change.edits.items():
         if after is None or (before is None and path not in feedback):
             return None
-        old_text, new_text = (unix_lines(decode(data).text) for data in (before or b"", after))
+        old_text, new_text = (decode(data).text for data in (before or b"", after))
         old, new = properties.read(old_text), properties.read(new_text)
         if before is None:
             correction.notes[path] = new_text
@@ -86,8 +86,8 @@ def restore(vault: Vault, entry: Entry) -> Entry:
         for name, value in values.items():
             with suppress(Refused, ValueError):
                 old = change.read(path)
-                if old.text and properties.read(unix_lines(old.text)).properties.get(name) != value:
-                    change.write(path, properties.with_property(old.text, name, value, old.newline))
+                if old.text and properties.read(old.text).properties.get(name) != value:
+                    change.write(path, properties.with_property(old.text, name, value))
     for path, edit in change.edits.items():
         files.replace(vault.root / path, edit.after or b"")
     _record(vault, entry).unlink()
@@ -95,5 +95,4 @@ def restore(vault: Vault, entry: Entry) -> Entry:
 
 
 def _body(text: str) -> str:
-    text = unix_lines(text)
     return text[properties.read(text).body :].strip()

@@ -93,8 +93,8 @@ def _hunks(before: bytes, after: bytes) -> list[Hunk] | None:
     if not any(replaced for _, _, replaced in hunks) or not (secrets := find_secrets(file.text)):
         return hunks
     hunks, offset = [], 0
-    for start, end, _ in secrets:
-        secret = file.encode(file.text[start:end])[len(file.mark) :]
+    for line in (line for start, end, _ in secrets for line in file.text[start:end].split("\n") if line):
+        secret = line.encode(file.encoding, "surrogateescape")
         old, _, before = before.partition(secret)
         new, kept, after = after.partition(secret)
         if not kept:

@@ -1,0 +1,119 @@
+"""What a tool call would run and write, whichever host sent it."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from amvault.base.paths import native
+from amvault.base.text import decode
+from amvault.calls.shell_call import Call
+from amvault.calls.shell_writes import Write
+
+FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "directory", "cwd")
+COMMAND_KEYS = ("command", "cmd", "patchText", "patch", "input")
+PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
+OLD_KEYS = ("old_string", "oldString", "old_str", "oldText")
+NEW_KEYS = (
+    "new_string", "newString", "new_str", "newText", "content", "contents", "file_text", "new_source",
+    "code", "newCode",
+)  # fmt: skip
+PATCH_HEADER = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(.+)"
+# One within a here-string of PowerShell is only text.
+HAS_HERE_DOCUMENT = r"""(?s)(?:(?!@['"]\r?\n).)*?(?<!<)<<-? ?['"]?[A-Z]"""
+MAX_READ = 2_000_000
+
+
+class ToolKind(Enum):
+    """What a tool does. Each host lists its own tools with their kinds."""
+
+    EDIT = auto()  # writes, edits or patches files
+    INSERT = auto()
+    DELETE = auto()
+    BASH = auto()
+    POWERSHELL = auto()
+    SYSTEM_SHELL = auto()  # PowerShell on Windows, and bash elsewhere
+
+
+class ToolCall(NamedTuple):
+    writes: list[Write]
+    runs: Sequence[Call] = ()
+    script: str = ""  # of a shell tool
+
+
+def read_call(kind: ToolKind | None, arguments: Any, folder: str) -> ToolCall:
+    """Read a call that is made in `folder`. The call of a tool without a kind is empty."""
+    if kind is None:
+        return ToolCall([])
+    if isinstance(arguments, str):
+        arguments = _parsed(arguments, dict) or {"command": arguments}
+    folder = _absolute(first_text(arguments, *FOLDER_KEYS), folder)
+    command = first_text(arguments, *COMMAND_KEYS)
+    if is_split := isinstance(arguments.get("command"), list):
+        command = shlex.join(map(str, arguments["command"]))
+    if kind in (ToolKind.BASH, ToolKind.POWERSHELL, ToolKind.SYSTEM_SHELL):
+        from amvault.calls.shells import read_script
+
+        on_windows = os.name == "nt" and kind is ToolKind.SYSTEM_SHELL
+        # A terminal may have been set to Git Bash, and only that has here-documents.
+        is_bash = is_split or re.match(HAS_HERE_DOCUMENT, command[:10_000])
+        is_powershell = kind is ToolKind.POWERSHELL or (on_windows and not is_bash)
+        calls, writes = read_script(command, folder, is_powershell)
+        for call in calls:
+            for patch in (*call.operands, *call.given) if call.program == "apply_patch" else ():
+                writes += _patched(str(patch), call.folder)
+        return ToolCall(_distinct(writes), calls, command)
+    writes = list(_patched(command, folder))
+    deletes, inserts = kind is ToolKind.DELETE, kind is ToolKind.INSERT or command == "insert"
+    edits = _parsed(arguments.get("edits") or arguments.get("replacements"), list) or []
+    for edit in [arguments, *edits] if command != "view" else ():
+        if isinstance(edit, dict) and (path := first_text(arguments | edit, *PATH_KEYS)):
+            old, new = first_text(edit, *OLD_KEYS), first_text(edit, *NEW_KEYS)
+            writes.append(Write(_absolute(path, folder), (new,), old, deletes, deletes, appends=inserts))
+    return ToolCall(_distinct(writes))
+
+
+def first_text(fields: dict[str, Any], *keys: str) -> str:
+    """Return the first text under one of the keys. Each host has its own name for a field."""
+    values = (fields.get(key) for key in keys)
+    return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def _distinct(writes: list[Write]) -> list[Write]:
+    return [write for write in dict.fromkeys(writes) if "\0" not in write.path]
+
+
+def _parsed(value: Any, kind: type) -> Any:
+    """Return an object or a list, which may come as JSON in a string. None if it is not of that kind."""
+    try:
+        value = json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return None
+    return value if isinstance(value, kind) else None
+
+
+def _absolute(path: str, folder: str) -> str:
+    return os.path.join(folder, os.path.expanduser(native(path.strip().removeprefix("@"))))
+
+
+def _patched(patch: str, folder: str) -> Iterator[Write]:
+    pieces = re.split(PATCH_HEADER, patch) if "*** " in patch else []
+    for path, lines in zip(pieces[1::2], pieces[2::2], strict=True):
+        old, new = ("\n".join(re.findall(rf"(?m)^[{sign} ](.*)", lines)) for sign in "-+")
+        yield Write(_absolute(path, folder), (new,), old)
+
+
+def text_of(path: str | Path) -> str:
+    """Return the beginning of a text file, which is empty if there is none."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_READ)
+    except OSError:
+        return ""
+    return decoded.text if (decoded := decode(data)).is_text else ""

@@ -1,0 +1,139 @@
+"""Which lessons are in force: those of a project, and the rules that hold in every project.
+
+Hooks ask on every prompt and tool call. So what each file says is cached for as long as the file
+stays the same, and only `reading`, which is slow to load, ever opens one.
+"""
+
+import time
+from collections.abc import Container
+
+from amvault.base import files
+from amvault.base.cache import code_version, digest, load_cache, save_cache
+from amvault.base.text import fold
+from amvault.lessons.lesson import Lesson
+from amvault.vault.projects import ARCHIVE, Project
+from amvault.vault.vault import Vault
+
+
+def standing(vault: Vault, project: Project | None) -> list[Lesson]:
+    """Return the lessons of every project, then this one's compacted ones, and then its newest first."""
+    return [*of_rules(vault), *(of_project(project) if project else ())]
+
+
+def with_checks(vault: Vault, project: Project | None) -> list[Lesson]:
+    """Return the standing lessons that have a check. Every tool call asks, so they have their own cache."""
+    now, cache = time.time_ns(), vault.cache_file(f"checked-{digest(project.folder if project else '')}")
+    stamps = _rule_files(vault) | (files.list_files(vault.root, project.feedback).files if project else {})
+    key = digest("\0".join([code_version(), str(vault.folders), *stamps, str(hash(tuple(stamps.values())))]))
+    if (known := load_cache(cache, key)) is not None:
+        return [Lesson(*fields) for fields in known]
+    checked = [lesson._replace(text_stems="") for lesson in standing(vault, project) if lesson.checks]
+    if all(files.is_settled(stamp, now) for stamp in stamps.values()):
+        save_cache(cache, key, checked)
+    return checked
+
+
+def of_rules(vault: Vault) -> list[Lesson]:
+    # A row that was graduated by hand may still say `approved`.
+    by_title: dict[str, Lesson] = {}
+    for rule in _principles_and_rows(vault):
+        if not rule.superseded:
+            by_title.setdefault(fold(rule.title), rule)
+    return list(by_title.values())
+
+
+def withheld_principles(vault: Vault) -> set[str]:
+    """Return the principles that are not in force, since their row is closed or disputed."""
+    return {rule.path for rule in _principles_and_rows(vault) if rule.kind == "principle" and rule.superseded}
+
+
+def _rule_files(vault: Vault) -> dict[str, files.Stamp]:
+    queue = files.stamp_of(vault.root / vault.queue)
+    return files.list_notes(vault.root, vault.principles) | ({vault.queue: queue} if queue else {})
+
+
+def _principles_and_rows(vault: Vault) -> list[Lesson]:
+    rules = _read(vault, "rules", _rule_files(vault))
+    closed = {rule.row_id for rule in rules if rule.kind == "approved" and rule.superseded}
+    return [rule._replace(superseded=True) if rule.row_id in closed else rule for rule in rules]
+
+
+def of_project(project: Project) -> list[Lesson]:
+    items, notes = _items_and_notes(project)
+    raw = [note for note in notes if f"/{ARCHIVE}/" not in note.path]
+    raw.sort(key=lambda note: (note.created, note.path), reverse=True)
+    return [lesson for lesson in items + raw if not lesson.superseded]
+
+
+def withdrawn_items(project: Project) -> list[Lesson]:
+    """Return the items that compacted.md still lists, though every note behind them is superseded."""
+    return [item for item in _items_and_notes(project)[0] if item.superseded]
+
+
+def feedback_notes(project: Project) -> list[Lesson]:
+    """Return the notes that are not superseded, archived ones included."""
+    return [note for note in _items_and_notes(project)[1] if not note.superseded]
+
+
+def notes_named(project: Project, names: Container[str]) -> list[Lesson]:
+    return [note for note in feedback_notes(project) if note.notes[0] in names]
+
+
+def _items_and_notes(project: Project) -> tuple[list[Lesson], list[Lesson]]:
+    """Return all that a project's feedback files say, whether or not it still stands."""
+    written = _read(project.vault, project.folder, files.list_notes(project.vault.root, project.feedback))
+    notes = [lesson for lesson in written if lesson.kind == "feedback"]
+    by_name = {note.notes[0]: note for note in notes}
+    return [_with_its_notes(lesson, by_name) for lesson in written if lesson.kind == "compacted"], notes
+
+
+def _with_its_notes(item: Lesson, notes: dict[str, Lesson]) -> Lesson:
+    """Give an item the cues and checks of the notes that it cites.
+
+    The item is withdrawn once all those notes are superseded.
+    """
+    cited = [notes[name] for name in item.notes if name in notes]
+    live = [note for note in cited if not note.superseded]
+    return item._replace(
+        when=", ".join(dict.fromkeys(note.when for note in live if note.when)),
+        checks=[checks for note in live for checks in note.checks],
+        notes=[note.notes[0] for note in live],
+        superseded=bool(cited and not live),
+        created=max((note.created for note in live), default=""),
+        fault=next(filter(None, (lesson.fault for lesson in (item, *live))), ""),
+        when_stems=" ".join(note.when_stems for note in live),
+    )
+
+
+def titled(lessons: list[Lesson], title: str) -> list[Lesson]:
+    """Find lessons by their title or their note's name, and failing that by a part of a title."""
+    wanted = comparable(title)
+    named = [lesson for lesson in lessons if wanted in (comparable(lesson.title), *lesson.notes)]
+    return named or [lesson for lesson in lessons if wanted and wanted in comparable(lesson.title)]
+
+
+def comparable(title: str) -> str:
+    return fold(title).strip(' .…"[]')
+
+
+def _read(vault: Vault, name: str, stamps: dict[str, files.Stamp]) -> list[Lesson]:
+    """Return the lessons in some files, from the cache `name` where the file has not changed."""
+    if not stamps:
+        return []
+    now, cache = time.time_ns(), vault.cache_file(f"lessons-{digest(name)}")
+    key = digest(f"{code_version()} {vault.folders}")
+    known = load_cache(cache, key) or {}
+    current = {}
+    for path, stamp in stamps.items():
+        if path in known and known[path]["stamp"] == hash(stamp):
+            current[path] = known[path]
+        else:
+            from amvault.lessons.reading import read_lessons
+
+            trusted = hash(stamp) if files.is_settled(stamp, now) else None
+            current[path] = {"stamp": trusted, "lessons": list(map(list, read_lessons(vault, path)))}
+    if current != known:
+        from amvault.base.secrets import masked
+
+        save_cache(cache, key, dict(zip(masked(list(current)), current.values(), strict=True)))
+    return [Lesson(*fields) for entry in current.values() for fields in entry["lessons"]]

@@ -1,0 +1,73 @@
+"""Telling whether two lessons are the same: word for word, in their gist, or by a score."""
+
+from amvault.base.similarity import Corpus, Titled, stems
+from amvault.base.words import signs, wording
+from amvault.lessons.lesson import Lesson
+from amvault.vault.projects import project_of
+from amvault.vault.vault import Vault
+
+SAME_LESSON = 0.1
+SURE = 0.45  # Below this, unrelated corrections often match by chance.
+CERTAIN = 0.5  # From here on a note may have several partners; below, only its best ones count.
+TITLE_WEIGHT = 4  # The title states the lesson, and the body an incident, which differs each time.
+NEGATIONS = {"not", "no", "never", "dont", "without"}
+COMPARISONS = {"over", "than", "instead", "prefer"}
+
+
+def has_same_wording(one: str, other: str) -> bool:
+    """Tell whether two rules differ only in case, punctuation and articles."""
+    return wording(one) == wording(other)
+
+
+def gist(rule: str) -> set[str]:
+    """Reduce a rule to what stays the same when its order, endings and small words change."""
+    words = wording(rule)
+    if COMPARISONS & set(words):  # "Tabs over spaces" is not "Spaces over tabs".
+        return {" ".join(words)}
+    return {*(stems(rule) or {rule}), signs(rule), "not" if NEGATIONS & set(words) else ""}
+
+
+def nearest(lesson: Titled, others: list[Titled], least: float) -> int | None:
+    """Return the position of the one of `others` that says the same as `lesson`, or None.
+
+    That is the last one with the same title, or else the likest that scores `least` or more.
+    """
+    title = lesson[0]
+    if namesakes := [at for at, (other, _) in enumerate(others) if has_same_wording(title, other)]:
+        return namesakes[-1]
+    for score, position in Corpus([lesson, *others]).neighbours(0):
+        own_signs, other_signs = signs(title), signs(others[position - 1][0])
+        if score >= least and not (own_signs and other_signs and own_signs != other_signs):
+            return position - 1
+    return None
+
+
+class Matcher:
+    """Finds for each correction those of other projects that teach the same."""
+
+    def __init__(self, vault: Vault, notes: list[Lesson]) -> None:
+        self.corpus = Corpus([(note.title, note.text) for note in notes], title_weight=TITLE_WEIGHT)
+        self.projects = [project_of(vault, note.path) for note in notes]
+        self._ranked: dict[int, list[tuple[float, int]]] = {}
+
+    def likeness(self, one: int, other: int) -> float:
+        """Score two notes. Unless they share most of their words, one shared word counts only once."""
+        score = self.corpus.score(one, other)
+        return score if score >= CERTAIN else self.corpus.agreement(one, other)
+
+    def ranked(self, index: int) -> list[tuple[float, int]]:
+        if index not in self._ranked:
+            near = (other for _, other in self.corpus.neighbours(index, 40))
+            foreign = [other for other in near if self.projects[other] != self.projects[index]][:12]
+            scored = ((self.likeness(index, other), other) for other in foreign)
+            self._ranked[index] = sorted(scored, reverse=True)
+        return self._ranked[index]
+
+    def partners(self, index: int) -> list[tuple[float, int]]:
+        """Return the notes of other projects that teach the same, and have no clearly better match."""
+        found = []
+        for score, other in self.ranked(index)[:8]:
+            rival = max(self.ranked(index)[0][0], self.ranked(other)[0][0] if self.ranked(other) else 0)
+            if score >= CERTAIN or (score >= SAME_LESSON and score >= rival * 0.75):
+                found.append((score, other))
+        return found

@@ -14,11 +14,12 @@ REDACTED = "[redacted]"
 MAX_REPEATED = 200  # Each costs a pass over the text.
 # Each stand-in is as long as what it replaces. In JSON and in URLs, an escape hides a word boundary.
 STAND_INS = {"\\n": " \n", '\\"': ' "', "%3D": "  =", "%22": '  "', "&quot;": '     "'}
-# A character that every match holds, and what is replaced: escapes, colour codes, odd spaces, pictures.
+# What is blanked before the search: escapes, colour codes, unusual spaces and embedded pictures.
+# Each pattern comes with a character that all its matches hold, which is faster to look for.
 DISGUISES = [
     ("\\", pattern(r'\\(?:[nrt"]|(?:u001[bB]|033|e)\[[\d;]{0,20}m|u(?:00[0-3a]|20[012])\w)')),
     ("%", pattern("%(?:3D|22)")),
-    ("&", pattern("&(?:quot|nbsp);")),
+    ("&", pattern("&(?:quot|nbsp|#x20);")),
     ("\x1b", pattern(r"\x1b\[[\d;]{0,20}[mK]")),
     ("\xa0", pattern("\xa0")),
     ("\u202f", pattern("\u202f")),
@@ -84,7 +85,7 @@ def redact(text: str) -> str:
 
 
 def masked(value: Shown) -> Shown:
-    """Redact a text, or all those in lists, tuples and dicts. Every exit of the toolkit calls this."""
+    """Redact a text, or every text in lists, tuples and dicts. All output of the toolkit passes here."""
     texts: set[str] = set()
 
     def collect(text: str) -> str:

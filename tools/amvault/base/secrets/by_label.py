@@ -1,4 +1,4 @@
-"""Values that only their surroundings give away: `api_key = …`, "the password is …", a table's column."""
+"""Secrets that are known by their label: `api_key = …`, "the password is …", or a column's heading."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ LABEL = pattern(
     r"(?P<rest>(?:[_-]?[A-Za-z0-9]{1,20}){0,4}+)"
 )
 PUBLIC_BEFORE = pattern(
-    r"(?i)(?:public|\bpub|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency"
+    r"(?i)(?:public(?:key)?|\bpub|(?<=-)no|publishable|anon|site|cache|primary|foreign|sort|partition|idempotency"
     r"|cite|citation|zotero|item|hot|host|page|next|cursor|continuation|row|object|storage_?|i18n"
     r"|websocket|dedup(?:lication)?|routing|shard|lookup|unique|translation|recv|[cx]srf|share|\[sudo\]"
     r"|öffentliche[rn]?|публичный|открытый|公開|공개)[ _-]?$"
@@ -46,17 +46,47 @@ SHARED_LINK = pattern(
     r"(?i)zoom\.us/\S*[?&]$"
     r"|https?://\S*[?&](?![\w-]*(?:api|app|access|auth_|secret|private|refresh|client))\w+$"
 )
-# A fingerprint, as gpg prints it, and a web token, which counts only whole and so by its shape.
+# A fingerprint, as gpg prints it.
 FINGERPRINT = pattern(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})")
 ABOUT_SIGNING = pattern(r"(?i)gpg|pgp|sign|[rd]sa\b|apt-key|keyserver")
+# A part of a web token is harmless. A whole one is found by its shape.
 PART_OF_WEB_TOKEN = pattern(r"eyJ(?:hbGci|0eXAi|raWQi)[\w-]*(?:\.[\w-]*)?(?:\.[\w-]{0,19})?")
 PUBLIC_REST = pattern(
-    r"(?i)(?:^|[_-])(?:ids?|file|path|url|uri|name|hash|type|hint|arn|address|fingerprint|pub|reset)"
+    r"(?i)(?:^|[_-])(?:ids?|guid|file|path|url|uri|name|hash|type|hint|arn|address|fingerprint|pub|reset)"
+)
+# In `pwdLastSet` and "Password Complexity Flags", the last word says what the value is.
+ATTRIBUTE = pattern(
+    r"(?:[ _-]?[A-Z]?[a-z]{1,20}|[ _-][A-Z]{1,20}){0,2}?(?:[ _-]|(?=[A-Z][a-z]))"
+    r"(?i:flags?|bits|propert(?:y|ies)|options|attributes|polic(?:y|ies)|complexity|requirements?|strength"
+    r"|algorithms?|format|length|count|iterations|rounds|age|lifetime|timeout|expir(?:es|y|ation)"
+    r"|last ?set|(?<![ _-])time)[\"'`*]{0,3}[ \t]{0,40}(?:[:=|]|is |are )"
+)
+# After a label of several words, a row of bits or a hexadecimal number is a setting.
+BITS = pattern(r"[ \w-]{3,40}[\"'*]{0,2} ?[:=][ *]{0,40}[\"'`]?(?:[01]{6,32}|0x[0-9A-Fa-f]{4,8})(?!\S*\w)")
+# The rest of a folder's name, and the path of a file in that folder.
+IN_FOLDER_NAME = pattern(
+    r"(?: (?:[^\W\d]{1,20}|\d{1,4}|[&-])){0,4}[/\\](?:(?! is )[^\n:=\[\]|]){1,200}?"
+    r"(?:\.(?:md|canvas|base|pdf|png|jpe?g|txt)\b|\]\]|\|[^\n|\[\]]{0,200}\]\])"
+)
+# What stands before a label that is itself an argument of a command: a path, an option's value or a variable.
+# `sudo passwd` is a command, and the word after it is a user.
+ARGUMENT_BEFORE = pattern(
+    r"(?:(?<!\S)(?:[~.]{0,2}/|\S*:[/\\])\S*(?<=\S\S)|\s-\S+=\w*|\s-[pPw] \w*|\s\$\w*|sudo )$"
+)
+# An option, a host, or a folder and a date.
+OTHER_ARGUMENT = pattern(
+    r"--[a-z]|[/-][a-z-]{1,20}[:=]|[\w.$'-]+@(?:(?:\d+\.){3}\d|[a-z][\w.-]+:)|[A-Za-z]+[/\\]\d+[-.]\d"
+)
+GUID = pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+# Windows names its master keys by GUIDs. Many services issue a GUID as the key itself.
+MASTER_KEY = pattern(r"(?i)(?:master|backup) ?key\W*(?:is\W*)?$")
+ABOUT_WINDOWS = pattern(
+    r"(?m)^\W*(?:Master[Kk]|masterk)ey\b|(?i:dpapi|mimikatz|credfile|guid(?!e|a)|S-1-5-|\\Protect\b)"
 )
 # Plugins list a hash or an id for each note, whatever its name.
 IN_LISTED_FILE_NAME = pattern(r'[^"\n]{0,200}\.(?:md|canvas|pdf|png|jpe?g)": ?"')
 IDENTIFIER = pattern(
-    r"(?i)\b(?:commit|ids?|identifier|uuid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
+    r"(?i)\b(?:commit|ids?|identifier|[gu]uid|hash|sha\d*|md5|checksum|digest|fingerprint|contract|address|etag"
     r"|revision|public|ssh-\w+|ecdsa|version|block|request|trace|session"
     r"|pk|publishable|integrity|customer|fixed|see|publique|pública)(?:\b|_)"
 )
@@ -158,7 +188,7 @@ def _labelled_at(text: str, at: int) -> Iterator[Secret]:
         return
     if PUBLIC_BEFORE.search(before[-16:]) or PUBLIC_REST.search(label["rest"]):
         return
-    if IN_LISTED_FILE_NAME.match(text, end):
+    if IN_LISTED_FILE_NAME.match(text, end) or _only_qualifies(text, label):
         return
     is_brand = text[at - 1 : at + 8].lower() == "1password"
     if is_brand or plausible.is_in_encoded_data(text, at, end) or SHARED_LINK.search(before):
@@ -179,7 +209,7 @@ def _labelled_at(text: str, at: int) -> Iterator[Secret]:
         return
     if (stated := STATED.match(text, end)) and not _is_about_something_else(text, stated, kind):
         yield from _value(text, stated.end(), kind)
-    if text[end : end + 1] == " ":
+    if text[end : end + 1] == " " and not _is_next_argument(text, end + 1, before):
         yield from _value(text, end + 1, kind, shortest=8 if word else 20)
     below = NEXT_LINE.match(text, end)
     announces = below and (ENDS_IN_COLON.search(below[0]) or before.startswith("#"))
@@ -209,8 +239,26 @@ def _listed_below(text: str, label: re.Match[str], before: str, kind: str) -> It
                 yield from _value(text, start, kind, shortest=8 if kind == "password" else 20)
 
 
+def _only_qualifies(text: str, label: re.Match[str]) -> bool:
+    """Tell whether a label is only a part of the name of a folder or of a setting."""
+    if OWNER.match(text, label.end()):
+        return False
+    is_setting = label["password"] and any(
+        rest.match(text, label.end("password")) for rest in (ATTRIBUTE, BITS)
+    )
+    return bool(is_setting or IN_FOLDER_NAME.match(text, label.end()))
+
+
+def _is_next_argument(text: str, at: int, before: str) -> bool:
+    """Tell whether the word at `at` follows a label only by chance, as a command's next argument does."""
+    word = match[match.lastgroup or 0] if (match := VALUE.match(text, at)) else ""
+    if OTHER_ARGUMENT.match(text, at + text.startswith("'", at)) or (before.endswith("/") and "/" in word):
+        return not plausible.is_random(max(re.split(r"\W", word), key=len), 10)
+    return bool(ARGUMENT_BEFORE.search(before[-100:])) and not plausible.is_random(word, 12)
+
+
 def _is_verdict(text: str, label: re.Match[str], secret: Secret) -> bool:
-    """Tell whether "pass:" is a test's verdict or a round of work, and the value that work's name."""
+    """Tell whether "pass:" reports a result, as in `PASS: test_login`, where the value names the test."""
     before, value = text[max(label.start() - 80, 0) : label.start()], text[secret.start : secret.end]
     if re.search(r"\w$", before) or "=" in text[label.end() : secret.start] or USER_NEARBY.search(before):
         return False
@@ -234,7 +282,7 @@ def _is_about_something_else(text: str, stated: re.Match[str], kind: str) -> boo
 
 
 def _value(text: str, at: int, kind: str, *, certain: bool = False, shortest: int = 0) -> Iterator[Secret]:
-    """Yield the value at `at` if it is a secret. After `:` or `=` it is `certain` to be the label's own."""
+    """Yield the value at `at` if it is a secret. It is `certain` if the label assigns it with `:` or `=`."""
     if kind == "password" and (groups := FOUR_GROUPS.match(text, at)):
         announced = not shortest and bool(re.search(r"(?i)\bapp|mail|smtp", text[max(at - 80, 0) : at]))
         if plausible.is_app_password(groups[1].split(groups["gap"]), announced=announced):
@@ -256,6 +304,13 @@ def _value(text: str, at: int, kind: str, *, certain: bool = False, shortest: in
     if FINGERPRINT.fullmatch(value) and ABOUT_SIGNING.search(text, max(at - 80, 0), at):
         return
     end = start + len(value)
+    if GUID.fullmatch(value) and _is_master_key_name(text, start):
+        return
+    in_cell = kind == "password" and text[max(at - 80, 0) : at].rstrip(" *").endswith("|")
+    if in_cell and plausible.is_description(
+        value, text[end : end + 30] if text[end : end + 1] == " " else ""
+    ):
+        return
     if len(value) < shortest or (not certain and plausible.TICKET.fullmatch(value)):
         return
     alone = bool(match["quoted"]) or not text[end : match.end() + 40].split("\n")[0].strip(". \r")
@@ -266,14 +321,20 @@ def _value(text: str, at: int, kind: str, *, certain: bool = False, shortest: in
         yield Secret(start, rest.end() if rest else end, kind)
 
 
+def _is_master_key_name(text: str, at: int) -> bool:
+    """Tell whether the GUID at `at` names one of the master keys of Windows."""
+    before = text[max(at - 500, 0) : at]
+    return bool(MASTER_KEY.search(before[-80:]) and ABOUT_WINDOWS.search(before + text[at : at + 200]))
+
+
 def _is_secret(value: str, kind: str) -> bool:
-    if len(value) < 6 or " " in value or value.startswith(("pk_", "sb_publishable_", "^")):
+    if len(value) < 6 or " " in value or value.startswith(("pk_", "sb_publishable_", "^", "):")):
         return False
     if PART_OF_WEB_TOKEN.fullmatch(value):
         return False
     if kind == "password":
         return plausible.is_password(value)
-    return plausible.is_random(value, 16) and not plausible.is_stand_in(value) and not IDENTIFIER.match(value)
+    return plausible.is_key(value) and not plausible.is_stand_in(value) and not IDENTIFIER.match(value)
 
 
 def _in_sentence(text: str, at: int, kind: str) -> Iterator[Secret]:

@@ -18,7 +18,7 @@ CLASSES = b"".join(CLASS_OF.get(code, b" ") for code in range(256))
 # Four capitals or digits close together, in a run of sixteen characters or more.
 DENSE_WITH_CAPITALS = pattern(rb"A(?<!AA)[a+-]{0,3}+A[a+-]{0,3}+A[a+-]{0,3}+A[^ ]*+(?<=[^ ]{16})")
 PREFIXED_RUN = pattern(rb"-[Aa]{20}[^ ]*")
-GITLAB_PREFIX = pattern(b"glpat-")  # GitLab's tokens may be neither
+GITLAB_PREFIX = pattern(b"glpat-")  # A GitLab token may match neither pattern above.
 REST_OF_WORD = pattern(r"[\w+/=.~%:-]*", re.ASCII)
 TAIL = pattern(r"[A-Za-z0-9_-]*")
 PRIVATE_WORD = pattern(b"P(?:RIVATE KEY|rivate-Lines)")

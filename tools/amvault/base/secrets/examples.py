@@ -1,4 +1,4 @@
-"""Values that have a secret's form, but that nobody was given: a tutorial's, and those of a signed link."""
+"""Values that look like secrets but are not the user's: examples in tutorials, and tokens in signed links."""
 
 from binascii import a2b_base64
 from contextlib import suppress

@@ -1,8 +1,8 @@
-"""A key, token or password stands in a file that git would push.
+"""A key, token or password is in a file that git would push.
 
-Every text file counts, dot-files and plugin settings too. Files that git ignores do not;
-without git, all do. In plugins' and themes' code, only vendors' keys and private keys count.
-A stock password in a code block passes as a tutorial's. The value is never shown.
+Every text file counts, dot-files and plugin settings too. Files that git ignores are
+skipped. In the code of plugins and themes, only vendors' keys and private keys count. A stock
+password such as `root123` in a code block is taken for an example. The value is never shown.
 
 Take the secret out, keep it in a password manager, and write down only where it is. If it was
 ever pushed, revoke it. If it was only committed, `vault-check --outgoing` finds the commit, and
@@ -28,7 +28,7 @@ def inspect(file: File) -> Iterator[Finding]:
 
 
 def values(file: File) -> dict[str, str]:
-    """Return the secret behind each finding's identity, to compare and never to show."""
+    """Map each finding's identity to its secret. Callers may compare the secrets, but never show them."""
     secrets = ((kind, file.unmasked[start:end]) for start, end, kind in file.secrets)
     return {_identity(kind, value): value for kind, value in secrets}
 

@@ -92,3 +92,35 @@ def test_templaters_folder_holds_templates_beside_obsidians(folder, settings, re
     folder.write(".obsidian/templates.json", json.dumps({"folder": "Core"}))
     folder.write(".obsidian/plugins/templater-obsidian/data.json", settings)
     assert [finding.path for finding in check(folder)] == reported
+
+
+@pytest.mark.parametrize(
+    ("html", "anchor", "is_found"),
+    [
+        ('<a name="sow_depth"></a>Sow deep.', "sow_depth", True),
+        ("Sow <span class='x' id='Depth'>deep</span>.", "Depth", True),
+        ("<A NAME=depth></A>", "depth", True),
+        ('## Sowing <a id="depth"></a>', "depth", True),
+        ('<div\n  id="größe">\n</div>', "gr%C3%B6%C3%9Fe", True),
+        ("<h2>Hand tools</h2>", "hand-tools", True),
+        ('<h3 align="center">\n  <b>Pots</b> &amp; trays\n</h3>', "pots--trays", True),
+        ('<h2 id="tools">Hand tools</h2>', "tools", True),
+        ('<h2><a name="tools"></a>Hand tools</h2>', "tools", True),
+        ("## Tools\n\n<h2>Tools</h2>", "tools-1", True),
+        ("Text.", "top", True),
+        ('<a name="depth"></a>', "width", False),
+        ('<a data-id="depth"></a>', "depth", False),
+        ("<p>Hand tools</p>", "hand-tools", False),
+        ('```html\n<a name="depth"></a>\n```', "depth", False),
+        ('Write `<a name="depth">` there.', "depth", False),
+        ('<!-- <a name="depth"></a> -->', "depth", False),
+    ],
+)
+def test_a_markdown_link_may_lead_to_an_html_anchor(folder, html, anchor, is_found):
+    fill(folder, {"Note.md": f"[a](#{anchor})\n\n{html}\n", "Other.md": f"[b](Note.md#{anchor})\n"})
+    assert [finding.rule for finding in check(folder)] == ([] if is_found else ["broken-anchor"] * 2)
+
+
+def test_a_wikilink_does_not_lead_to_an_html_anchor(folder):
+    fill(folder, {"Note.md": '[[#depth]]\n\n<a name="depth"></a>\n'})
+    assert [finding.rule for finding in check(folder)] == ["broken-anchor"]

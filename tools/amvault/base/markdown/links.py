@@ -6,12 +6,21 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
-from amvault.base.markdown.syntax import Link
+from amvault.base.markdown.document import Document
+from amvault.base.markdown.syntax import Link, within
 from amvault.base.paths import is_hidden
 from amvault.base.text import fold
 
 PUNCTUATION = re.compile(r"[!\"#$%&()*+,./:;<=>?@\[\\\]^`{|}~]")
 MARKUP = re.compile(r"(?<=\])\([^()]*\)|</?[a-z][^<>]*>")
+HTML_ANCHOR = re.compile(
+    r"<!--.*?(?:-->|\Z)|`[^`\n]{1,500}`"  # A comment and inline code make no anchor.
+    r"|<h[1-6](?:\s[^<>]{0,500})?>(?=(?P<heading>.{0,500}?)</h[1-6]>)|<[a-z][^<>]{0,2000}>",
+    re.IGNORECASE | re.DOTALL,
+)
+ANCHOR_NAME = re.compile(
+    r"\s(?:id|name)\s{0,9}=\s{0,9}(?:\"([^\"]*)\"|'([^']*)'|([^\s\"'>]+))", re.IGNORECASE
+)
 
 
 def split_target(target: str, style: str) -> tuple[str, str]:
@@ -114,6 +123,20 @@ def has_anchor(anchor: str, style: str, headings: list[tuple[int, str]], blocks:
         if wanted and level > depth and _comparable(title) == wanted[0]:
             wanted, depth = wanted[1:], level
     return not wanted or (style == "markdown" and fold(anchor) in _github_slugs(headings))
+
+
+def html_anchors(note: Document) -> set[str]:
+    """Return the folded anchors that a browser finds in a note: ids, names, and the slugs of headings."""
+    from html import unescape
+
+    names, headings = {"top"}, list(note.outline.headings)
+    for tag in HTML_ANCHOR.finditer(note.text, note.frontmatter.body):
+        if tag[0].startswith(("<!", "`")) or within(note.outline.code, tag.start()):
+            continue
+        names.update(fold(unescape("".join(name))) for name in ANCHOR_NAME.findall(tag[0]))
+        if tag["heading"]:
+            headings.append((int(tag[0][2]), unescape(" ".join(tag["heading"].split()))))
+    return names | _github_slugs(headings)
 
 
 def _comparable(heading: str) -> str:

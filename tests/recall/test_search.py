@@ -218,3 +218,58 @@ def test_joined_words_must_stand_together(folder):
     assert found(folder, "Co-Authored-By") == []
     folder.write("trailer.md", "Leave out co-authored-by.")
     assert found(folder, "Co-Authored-By") == ["trailer.md"]
+
+
+def test_a_folder_about_passwords_does_not_hide_its_notes(folder):
+    names = ("02.03.01 Choosing one", "2031-03-04 Review")
+    paths = [folder.write(f"Password Managers/{name}.md", "Compare the quokka exports.") for name in names]
+    assert sorted(found(folder, "quokka")) == paths
+    assert folder.findings("--only", "secret") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "subject", "other"),
+    [
+        ("Что такое {}", "прививка", "мульча"),
+        ("Что такое {}", "война", "мульча"),  # The list of stop words has this subject too.
+        ("Wann war die {}", "Veredelung", "Aussaat"),
+        ("Warum {}", "Veredelung", "Aussaat"),
+        ("Was ist {}", "Veredelung", "Aussaat"),
+        ("Qu'est-ce que la {}", "greffe", "taille"),
+        ("Comment {}", "greffer", "semer"),
+        ("¿Qué es el {}", "injerto", "abono"),
+        ("O que é {}", "enxertia", "adubo"),
+        ("Che cosa è un {}", "innesto", "concime"),
+        ("Wat is {}", "enten", "zaaien"),
+        ("Co to jest {}", "szczepienie", "nawóz"),
+        ("ما هو {}", "التطعيم", "السماد"),
+        ("什么是{}", "嫁接", "堆肥"),
+        ("{}とは何ですか", "剪定", "堆肥"),
+    ],
+)
+def test_question_words_do_not_outrank_the_subject(folder, question, subject, other):
+    for number in range(4):
+        folder.write(f"question-{number}.md", f"# {question.format(other)}\n\n{other}.")
+    answers = {folder.write(f"answer-{number}.md", f"{number}: {subject}.") for number in range(9)}
+    assert set(found(folder, question.format(subject), limit=9)) == answers
+
+
+@pytest.mark.parametrize(
+    "query", ["war", "war notes", "die notes", "notes on the war", "war die notes", "comment notes"]
+)
+def test_a_stop_word_of_another_language_can_be_an_english_subject(folder, query):
+    for number in range(12):
+        folder.write(f"other-{number}.md", "These are the notes of a meeting.")
+    folder.write("subject.md", "A comment on the war, in which many die.")
+    assert found(folder, query)[0] == "subject.md"
+
+
+def test_a_stop_word_decides_between_notes_on_the_subject(folder):
+    for number, text in enumerate(["страховка дача", "страховка машина", "страховка лодка", "машина"]):
+        folder.write(f"{number}.md", text)
+    assert found(folder, "машина страховка") == ["1.md", "0.md", "2.md"]
+
+
+def test_stop_words_count_if_no_note_has_the_subject(folder):
+    folder.write("note.md", "Москва")
+    assert found(folder, "Москва электричка") == ["note.md"]

@@ -30,6 +30,7 @@ STOP_WORDS = frozenset(
     their them then there these they this those through to too up us use used using ve very want was wasn we
     were what when where which while who whom why will with won would you your""".split()  # noqa: SIM905
 )
+ONLY_ENGLISH = frozenset({"the", "and", "with", "what", "which", "who", "when", "where", "why", "how"})
 
 
 def words(text: str) -> list[str]:
@@ -41,6 +42,30 @@ def words(text: str) -> list[str]:
         run = word[1]
         found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if run else [word[0]]
     return found
+
+
+def foreign_stop_words(terms: list[str]) -> set[str]:
+    """Return the stop words of the language that a query's terms are in, or none if that is English.
+
+    The language is the one whose list has most of the terms. Languages that tie all count.
+    """
+    if not ONLY_ENGLISH.isdisjoint(terms):
+        return set()
+    import stopwordsiso
+
+    lists = [_with_pairs(stopwordsiso.stopwords(code), terms) for code in stopwordsiso.langs() - {"en"}]
+    most = max(len(listed.intersection(terms)) for listed in lists)
+    if most <= len(STOP_WORDS.intersection(terms)):
+        return set()
+    return set().union(*(listed for listed in lists if len(listed.intersection(terms)) == most))
+
+
+def _with_pairs(stop_words: set[str], terms: list[str]) -> set[str]:
+    """Spell stop words as `words` does. In text without spaces, add the pairs that span two of them."""
+    listed = set(unaccented("\n".join(stop_words)).split("\n"))
+    pairs = [term for term in terms if not term.isascii() and re.fullmatch(UNSPACED_RUN, term)]
+    covered = set("".join(listed.intersection([*pairs, *"".join(pairs)])))
+    return listed | {pair for pair in pairs if covered.issuperset(pair)}
 
 
 def searchable(text: str) -> str:
@@ -79,7 +104,7 @@ def wording(rule: str) -> list[str]:
 
 
 def signs(rule: str) -> str:
-    """Return the operators and flags of a rule, for which no other spelling stands."""
+    """Return the operators and flags of a rule. Unlike its words, they cannot be paraphrased."""
     return " ".join(word for word in wording(rule) if not word[0].isalnum())
 
 

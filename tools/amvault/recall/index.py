@@ -38,7 +38,7 @@ UNSEARCHED = ("summary", "description", "tags", "when", "aliases", "type", "supe
 
 Result = TypeVar("Result")
 Rows = dict[str, list[list[object]]]  # by table
-Stamps = dict[str, int | None]  # None for a file that may yet change unseen
+Stamps = dict[str, int | None]  # None for a file so new that a further edit might not change its stamp
 
 
 def passages(note: Note) -> list[str]:
@@ -60,9 +60,9 @@ def passages(note: Note) -> list[str]:
 
 
 def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection], Result]) -> Result:
-    """Bring the index up to date for `folders`, or without any for all, and call `ask` on it.
+    """Bring the index up to date for `folders` (the whole vault if empty), and call `ask` on it.
 
-    A damaged index is rebuilt, at worst in memory.
+    A damaged index is rebuilt. If its file cannot be written, it is built in memory.
     """
     listed_at = time.time_ns()
     stamps = {

@@ -2,11 +2,11 @@
 
 import re
 import sqlite3
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from amvault.base.text import one_line
-from amvault.base.words import STOP_WORDS, searchable, words
+from amvault.base.words import STOP_WORDS, foreign_stop_words, searchable, words
 from amvault.recall import index
 from amvault.vault.note import Note, load_note
 from amvault.vault.projects import Project, has_ending, is_archived, list_projects
@@ -14,7 +14,9 @@ from amvault.vault.vault import Vault
 from amvault.write import shipped
 
 MAX_TERMS, CANDIDATES, SNIPPET, SHORTEST_PREFIX = 40, 60, 240, 3
-PASSAGE_WEIGHT, NEARNESS_WEIGHT = 0.5, 0.3
+PASSAGE_WEIGHT, NEARNESS_WEIGHT, STOP_WORD_WEIGHT = 0.5, 0.3, 0.1
+ENGLISH_MARKERS = {"the", "and", "of", "to", "is", "with", "for"}
+CLEARLY_FOREIGN = 3  # A query with this many stop words of one language is taken to be in it.
 
 Scope = tuple[str, list[str]]  # an SQL condition, and its values
 
@@ -22,7 +24,7 @@ Scope = tuple[str, list[str]]  # an SQL condition, and its values
 class Hit(NamedTuple):
     path: str
     score: float
-    passage: int  # the number of its best one
+    passage: int  # the number of the note's best passage
 
 
 def search(
@@ -30,18 +32,24 @@ def search(
 ) -> list[dict[str, Any]]:
     """Return the best notes first, as `--json` gives them."""
     terms, folders = _terms(query), []
+    foreign = foreign_stop_words(words(query)) if len(terms) > 1 else set()
     if not terms:
         return []
     if project and not everywhere:
         folders = [vault.folders["rules"], project.folder, vault.folders["sources"]]
         folders += [topic.memory for topic in list_projects(vault) if topic.is_shared]
 
-    def ask(database: sqlite3.Connection) -> list[Hit]:
+    def ask(database: sqlite3.Connection) -> tuple[list[Hit], list[str]]:
         scope = index.within(folders) if project or everywhere else _default_scope(vault, database)
-        # Only when no whole word is found do the beginnings of words count.
-        return _ranked(database, terms, scope, limit) or _ranked(database, terms, scope, limit, prefix=True)
+        # If the subject is not found, try the beginnings of its words, and then the stop words too.
+        for wanted, prefix in product((_subject(database, terms, foreign), terms), (False, True)):
+            minor = [term for term in terms if term not in wanted]
+            if hits := _ranked(database, wanted, minor, scope, limit, prefix):
+                break
+        return hits, wanted
 
-    return [_result(vault, hit, terms) for hit in index.consult(vault, folders, ask)]
+    hits, wanted = index.consult(vault, folders, ask)
+    return [_result(vault, hit, wanted) for hit in hits]
 
 
 def _default_scope(vault: Vault, database: sqlite3.Connection) -> Scope:
@@ -57,7 +65,7 @@ def _default_scope(vault: Vault, database: sqlite3.Connection) -> Scope:
 
 
 def _terms(query: str) -> list[str]:
-    """Split a query into words, without the commonest unless there are no others.
+    """Split a query into words, without the English stop words unless it has no other words.
 
     A query such as `Co-Authored-By` is one term, whose words must stand together.
     """
@@ -68,10 +76,33 @@ def _terms(query: str) -> list[str]:
     return ([word for word in every if word not in STOP_WORDS] or every)[:MAX_TERMS]
 
 
+def _subject(database: sqlite3.Connection, terms: list[str], stop_words: set[str]) -> list[str]:
+    """Return the terms without the stop words of another language. If all are such, keep the last."""
+    dropped = stop_words.intersection(terms)
+    if len(dropped) < CLEARLY_FOREIGN:
+        # "war" is a stop word in German, but a subject where the notes that have it are in English.
+        markers = ENGLISH_MARKERS - stop_words
+        dropped = {term for term in dropped if not _is_in_english_notes(database, term, markers)}
+    return [term for term in terms if term not in dropped] or terms[-1:]
+
+
+def _is_in_english_notes(database: sqlite3.Connection, term: str, markers: set[str]) -> bool:
+    """Tell whether at least half of the notes that have `term` also have one of the English `markers`."""
+    if not term.isascii() or not markers:
+        return False
+    count = "SELECT count(*) FROM texts WHERE texts MATCH ?"
+    (notes,) = database.execute(count, [f'"{term}"']).fetchone()
+    (english,) = database.execute(count, [f'"{term}" AND ({" OR ".join(markers)})']).fetchone()
+    return bool(english * 2 >= notes)
+
+
 def _ranked(
-    database: sqlite3.Connection, terms: list[str], scope: Scope, limit: int, prefix: bool = False
+    database: sqlite3.Connection, terms: list[str], minor: list[str], scope: Scope, limit: int, prefix: bool
 ) -> list[Hit]:
-    """Rank the notes that hold one of the terms, or with `prefix` a word that begins with one."""
+    """Rank the notes that hold one of the terms, or with `prefix` a word that begins with one.
+
+    The `minor` words only raise a note a little. Lists of stop words have some nouns too.
+    """
     # One character of a script without spaces is found as the first of a pair.
     open_ended = {term for term in terms if len(term) == 1 and not term.isascii()}
     if prefix:
@@ -93,12 +124,14 @@ def _ranked(
     best = _best_passages(database, any_term, among)
     pairs = " OR ".join(f"NEAR({one} {other}, 3)" for one, other in pairwise(quoted))
     near = _best_passages(database, pairs, among) if pairs else {}
+    extra = _best_passages(database, " OR ".join(f'"{word}"' for word in minor), among) if minor else {}
     top, ranked = max(score for *_, score in notes), []
     for number, path, outdated, score in notes:
         passage, place = best.get(number, (0.0, 0))
         nearness, _ = near.get(number, (0.0, 0))
-        total = score / top + PASSAGE_WEIGHT * passage + NEARNESS_WEIGHT * nearness
-        share = total / (1 + PASSAGE_WEIGHT + NEARNESS_WEIGHT)
+        bonus, _ = extra.get(number, (0.0, 0))
+        total = score / top + PASSAGE_WEIGHT * passage + NEARNESS_WEIGHT * nearness + STOP_WORD_WEIGHT * bonus
+        share = total / (1 + PASSAGE_WEIGHT + NEARNESS_WEIGHT + STOP_WORD_WEIGHT)
         ranked.append(Hit(path, share if outdated else 1 + share, place))
     return sorted(ranked, key=lambda hit: (-hit.score, hit.path))[:limit]
 

@@ -90,6 +90,12 @@ def _modifiers(checks: Checks) -> Checks:
     return {name: sorted(patterns) for name, patterns in checks.items() if not CHECKS[name].verb}
 
 
+def is_as_wide(new: Checks, old: Checks) -> bool:
+    """Tell whether the modifiers of `new` let its checks apply wherever those of `old` did."""
+    before, after = _modifiers(old), _modifiers(new)
+    return all(name in before and set(before[name]) <= set(after[name]) for name in after)
+
+
 def described(sets: Iterable[Checks]) -> list[str]:
     """Write a line for each property, such as `never_run: npm install, yarn add`."""
     lines = (f"{name}: {', '.join(patterns)}" for checks in sets for name, patterns in checks.items())

@@ -5,46 +5,70 @@ stays the same, and only `reading`, which is slow to load, ever opens one.
 """
 
 import time
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from itertools import chain
 
 from amvault.base import files
 from amvault.base.cache import code_version, digest, load_cache, save_cache
+from amvault.base.paths import is_under
 from amvault.base.text import fold
 from amvault.lessons.lesson import Lesson
 from amvault.vault.projects import ARCHIVE, Project
 from amvault.vault.vault import Vault
 
+Planned = Mapping[str, bytes | None]  # the new content of some files with lessons, or None for one that goes
+
 
 def standing(vault: Vault, project: Project | None) -> list[Lesson]:
-    """Return the lessons of every project, then this one's compacted ones, and then its newest first."""
-    return [*of_rules(vault), *(of_project(project) if project else ())]
+    """Return the rules that hold in a project, then its compacted lessons, and then its newest first."""
+    rules = [rule for rule in of_rules(vault) if rule.holds_in(project)]
+    return [*rules, *(of_project(project) if project else ())]
 
 
 def with_checks(vault: Vault, project: Project | None) -> list[Lesson]:
     """Return the standing lessons that have a check. Every tool call asks, so they have their own cache."""
-    now, cache = time.time_ns(), vault.cache_file(f"checked-{digest(project.folder if project else '')}")
-    stamps = _rule_files(vault) | (files.list_files(vault.root, project.feedback).files if project else {})
-    key = digest("\0".join([code_version(), str(vault.folders), *stamps, str(hash(tuple(stamps.values())))]))
-    if (known := load_cache(cache, key)) is not None:
+    cache, key = (
+        vault.cache_file(f"checked-{digest(project.folder if project else '')}"),
+        version(vault, project),
+    )
+    if key and (known := load_cache(cache, key)) is not None:
         return [Lesson(*fields) for fields in known]
     checked = [lesson._replace(text_stems="") for lesson in standing(vault, project) if lesson.checks]
-    if all(files.is_settled(stamp, now) for stamp in stamps.values()):
+    if key:
         save_cache(cache, key, checked)
     return checked
 
 
-def of_rules(vault: Vault) -> list[Lesson]:
-    # A row that was graduated by hand may still say `approved`.
-    by_title: dict[str, Lesson] = {}
-    for rule in _principles_and_rows(vault):
-        if not rule.superseded:
-            by_title.setdefault(fold(rule.title), rule)
-    return list(by_title.values())
+def version(vault: Vault, project: Project | None) -> str:
+    """Return a hash that changes with the files of a project's lessons. It is empty just after an edit."""
+    now = time.time_ns()
+    stamps = _rule_files(vault) | (files.list_files(vault.root, project.feedback).files if project else {})
+    if not all(files.is_settled(stamp, now) for stamp in stamps.values()):
+        return ""
+    return digest("\0".join([code_version(), str(vault.folders), *stamps, str(hash(tuple(stamps.values())))]))
 
 
-def withheld_principles(vault: Vault) -> set[str]:
-    """Return the principles that are not in force, since their row is closed or disputed."""
-    return {rule.path for rule in _principles_and_rows(vault) if rule.kind == "principle" and rule.superseded}
+def of_rules(vault: Vault, planned: Planned | None = None) -> list[Lesson]:
+    rules = [rule for rule in _principles_and_rows(vault, planned) if not rule.superseded]
+    # A row that was graduated by hand may still say `approved`. It counts only if it adds a check.
+    stated = {fold(rule.title): rule.checks for rule in rules if rule.kind == "principle"}
+    return [
+        rule
+        for rule in rules
+        if rule.kind == "principle"
+        or fold(rule.title) not in stated
+        or rule.checks not in ([], stated[fold(rule.title)])
+    ]
+
+
+def withheld_principles(vault: Vault, project: Project | None) -> set[str]:
+    """Return the principles that do not hold in a project, or whose row is closed or disputed."""
+    principles = (rule for rule in _principles_and_rows(vault) if rule.kind == "principle")
+    return {rule.path for rule in principles if rule.superseded or not rule.holds_in(project)}
+
+
+def is_rule_file(vault: Vault, path: str) -> bool:
+    return path == vault.queue or is_under(path, vault.principles)
 
 
 def _rule_files(vault: Vault) -> dict[str, files.Stamp]:
@@ -52,14 +76,14 @@ def _rule_files(vault: Vault) -> dict[str, files.Stamp]:
     return files.list_notes(vault.root, vault.principles) | ({vault.queue: queue} if queue else {})
 
 
-def _principles_and_rows(vault: Vault) -> list[Lesson]:
-    rules = _read(vault, "rules", _rule_files(vault))
+def _principles_and_rows(vault: Vault, planned: Planned | None = None) -> list[Lesson]:
+    rules = _as_planned(vault, _read(vault, "rules", _rule_files(vault)), planned)
     closed = {rule.row_id for rule in rules if rule.kind == "approved" and rule.superseded}
     return [rule._replace(superseded=True) if rule.row_id in closed else rule for rule in rules]
 
 
-def of_project(project: Project) -> list[Lesson]:
-    items, notes = _items_and_notes(project)
+def of_project(project: Project, planned: Planned | None = None) -> list[Lesson]:
+    items, notes = _items_and_notes(project, planned)
     raw = [note for note in notes if f"/{ARCHIVE}/" not in note.path]
     raw.sort(key=lambda note: (note.created, note.path), reverse=True)
     return [lesson for lesson in items + raw if not lesson.superseded]
@@ -79,20 +103,24 @@ def notes_named(project: Project, names: Container[str]) -> list[Lesson]:
     return [note for note in feedback_notes(project) if note.notes[0] in names]
 
 
-def _items_and_notes(project: Project) -> tuple[list[Lesson], list[Lesson]]:
+def _items_and_notes(project: Project, planned: Planned | None = None) -> tuple[list[Lesson], list[Lesson]]:
     """Return all that a project's feedback files say, whether or not it still stands."""
-    written = _read(project.vault, project.folder, files.list_notes(project.vault.root, project.feedback))
+    vault = project.vault
+    on_disk = _read(vault, project.folder, files.list_notes(vault.root, project.feedback))
+    written = _as_planned(vault, on_disk, planned)
     notes = [lesson for lesson in written if lesson.kind == "feedback"]
-    by_name = {note.notes[0]: note for note in notes}
+    by_name: dict[str, list[Lesson]] = {}
+    for note in notes:
+        by_name.setdefault(note.notes[0], []).append(note)
     return [_with_its_notes(lesson, by_name) for lesson in written if lesson.kind == "compacted"], notes
 
 
-def _with_its_notes(item: Lesson, notes: dict[str, Lesson]) -> Lesson:
+def _with_its_notes(item: Lesson, notes: dict[str, list[Lesson]]) -> Lesson:
     """Give an item the cues and checks of the notes that it cites.
 
     The item is withdrawn once all those notes are superseded.
     """
-    cited = [notes[name] for name in item.notes if name in notes]
+    cited = [note for name in item.notes for note in notes.get(name, ())]
     live = [note for note in cited if not note.superseded]
     return item._replace(
         when=", ".join(dict.fromkeys(note.when for note in live if note.when)),
@@ -103,6 +131,15 @@ def _with_its_notes(item: Lesson, notes: dict[str, Lesson]) -> Lesson:
         fault=next(filter(None, (lesson.fault for lesson in (item, *live))), ""),
         when_stems=" ".join(note.when_stems for note in live),
     )
+
+
+def _as_planned(vault: Vault, on_disk: list[Lesson], planned: Planned | None) -> list[Lesson]:
+    if not planned:
+        return on_disk
+    from amvault.lessons.reading import read_lessons
+
+    new = (read_lessons(vault, path, data) for path, data in planned.items() if data is not None)
+    return [*(lesson for lesson in on_disk if lesson.path not in planned), *chain(*new)]
 
 
 def titled(lessons: list[Lesson], title: str) -> list[Lesson]:

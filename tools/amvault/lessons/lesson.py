@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from amvault.base.cache import digest
 from amvault.base.text import fold, size
+from amvault.base.words import name_words
 from amvault.lessons.checks import CHECKS, NEVER, Checks
+from amvault.vault.projects import Project
 
 # The part of a text that says what to do, which mostly comes after the story of the mistake.
 ADVICE = re.compile(r"(?i)[*_]*\b(?:next time|from now on|lesson|how to apply)[*_]*[:,][*_]*\s*(\S.*)")
@@ -26,6 +28,7 @@ class Lesson(NamedTuple):
     fault: str = ""  # what is wrong with its file, such as a check that cannot work
     summary: str = ""  # only if it says more than the title
     evidence: Sequence[str] = ()  # the notes that a rule came from, by their folded names
+    not_in: Sequence[str] = ()  # the projects in which a rule does not hold
     # The stems of its words, for matching a prompt.
     title_stems: str = ""
     text_stems: str = ""
@@ -34,6 +37,9 @@ class Lesson(NamedTuple):
     @property
     def is_global(self) -> bool:
         return self.kind in ("principle", "approved")
+
+    def holds_in(self, project: Project | None) -> bool:
+        return not project or all(name_words(name) != name_words(project.name) for name in self.not_in)
 
     @property
     def is_enforced(self) -> bool:

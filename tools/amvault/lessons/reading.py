@@ -15,7 +15,7 @@ from amvault.lessons.compacted import Item, kept_items
 from amvault.lessons.lesson import Lesson, shortened
 from amvault.lessons.queue_table import CLOSED, Row, read_queue
 from amvault.lessons.validation import FENCED, MISPLACED, faults, misplaced, working
-from amvault.vault.note import COMMENT, DAY, Note, load_note, masked_text
+from amvault.vault.note import COMMENT, DAY, Note, load_note, masked_text, note_from
 from amvault.vault.projects import COMPACTED
 from amvault.vault.vault import Vault
 
@@ -26,9 +26,9 @@ SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+(?=[A-Z])|(?<=[。！])")
 NO_TITLE = re.compile(r"Untitled(?: \d+)?|<% tp\.file\.title %>")
 
 
-def read_lessons(vault: Vault, path: str) -> list[Lesson]:
-    """Return the lessons in a file, without their secrets."""
-    note, shown = load_note(vault, path), masked(path)
+def read_lessons(vault: Vault, path: str, planned: bytes | None = None) -> list[Lesson]:
+    """Return the lessons in a file, or in the bytes that are `planned` for it, without their secrets."""
+    note, shown = load_note(vault, path) if planned is None else note_from(path, planned), masked(path)
     if path == vault.queue:
         rows = read_queue(vault, note.text, Resolver([])).rows
         # A closed row is given as superseded, since another machine may have graduated it meanwhile.

@@ -35,6 +35,7 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
     waiting = [row for row in load_queue(change).rows if row.status == "approved"]
     rows = waiting if row_id is None else [find(change, row_id)]
     paths = []
+    change.may_end = lambda loss: not loss.check  # The human may have given the principle another title.
     for row in rows:
         if row.status not in ("approved", "graduated"):
             raise Refused(
@@ -105,6 +106,7 @@ def retire(change: Change, name: str) -> str:
     """Take a principle out of the read order, and return where its text is kept."""
     vault = change.vault
     row, note = find_principle(change, name)
+    change.allow_losses()
     if row:
         set_cell(change, row, "status", "retired")
     index = change.read(vault.rules_index).text

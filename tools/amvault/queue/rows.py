@@ -180,6 +180,7 @@ def decide(change: Change, shown: Row, status: str) -> None:
     if row.status == "graduated":
         advice = f"To withdraw it, run `amvault queue retire {row.id}`."
         raise Refused(f"{row.id} is a principle already. {advice}")
+    change.allow_losses()
     if row.status != status:
         set_cell(change, row, "status", status)
     change.summary = f"Mark {row.id} as {status}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from amvault.lessons.history import track_checks
 from amvault.lessons.queue_table import load_queue
 from amvault.queue import suggest
 from amvault.vault.note import Note
@@ -26,9 +25,6 @@ def save(
 ) -> tuple[Change, str]:
     """Save a note or a decision in `project`, or start a project with `repos`. Return its path too."""
     owner = None if draft.kind in ("source", "project") else require_project(vault, project)
-
-    if owner and draft.supersedes and not dry_run:
-        track_checks(owner)
 
     def plan(change: Change) -> str:
         if draft.kind == "project":

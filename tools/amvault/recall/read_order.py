@@ -61,7 +61,9 @@ def rules(vault: Vault, project: Project | None, with_agents_md: bool) -> list[P
     parts = [
         _without_template(part, template[part.path]) if part.path in template else part for part in parts
     ]
-    if approved := [rule.line for rule in in_force.of_rules(vault) if rule.kind == "approved"]:
+    if approved := [
+        rule.line for rule in in_force.of_rules(vault) if rule.kind == "approved" and rule.holds_in(project)
+    ]:
         heading = "Rules that the human has approved"
         parts.append(Part(vault.queue, "\n".join([f"{heading}:", *approved]), heading))
     return [part for part in parts if part.text or part.summary]
@@ -95,7 +97,7 @@ def _rules_folder(vault: Vault, project: Project | None) -> list[Part]:
         path for path, stamp in listing.files.items() if is_note(path) and stamp.size <= files.SIZE_LIMIT
     ]
     unread = {*listing.unread, *filter(is_note, listing.files)} - set(notes)
-    withheld = in_force.withheld_principles(vault)
+    withheld = in_force.withheld_principles(vault, project)
     held = [path for path in notes if path not in withheld and not is_conflict_copy(path, listing.files)]
     held.sort(key=lambda path: (path != vault.rules_index, path.count("/"), path))
     return [
@@ -147,7 +149,9 @@ def project_memory(project: Project, budget: int) -> Memory:
 
 def _lessons(project: Project) -> list[Lesson]:
     """Return a project's lessons, the newest first, without those that a rule already states."""
-    graduated = {name for rule in in_force.of_rules(project.vault) for name in rule.evidence}
+    graduated = {
+        name for rule in in_force.of_rules(project.vault) if rule.holds_in(project) for name in rule.evidence
+    }
     lessons = sorted(in_force.of_project(project), key=lambda lesson: lesson.kind == "compacted")
     return [lesson for lesson in lessons if not (lesson.notes and graduated.issuperset(lesson.notes))]
 

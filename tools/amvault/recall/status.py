@@ -6,8 +6,8 @@ from typing import Any
 from amvault.base import files, git
 from amvault.base.markdown.links import Resolver
 from amvault.base.text import counted, one_line
-from amvault.lessons import in_force
-from amvault.lessons.history import RECALLED, STOPPED, Tally, track_checks
+from amvault.lessons import in_force, watch
+from amvault.lessons.history import RECALLED, STOPPED, Tally
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.queue_table import load_queue, read_queue
 from amvault.recall import context
@@ -20,7 +20,7 @@ from amvault.write.transaction import journal
 
 COMPACT_AT = 10
 LATELY = timedelta(days=14)
-MAX_OPENED = 500
+MAX_OPENED, MAX_TOLD = 500, 3
 
 
 def status(vault: Vault) -> dict[str, Any]:
@@ -29,6 +29,7 @@ def status(vault: Vault) -> dict[str, Any]:
     evicted = sorted(path for path in view.listing.files if files.is_evicted(f"{vault.root}/{path}"))
     rows = [] if vault.queue in evicted else load_queue(view).rows
     waiting = [row for row in rows if row.status in ("watching", "approved")]
+    watch.observe_all(vault)
     start, tally = context.build(vault, None), Tally()
     return {
         "projects": [_project(project, tally) for project in list_projects(vault)],
@@ -49,7 +50,11 @@ def status(vault: Vault) -> dict[str, Any]:
 
 def headline(vault: Vault, project: Project | None) -> str:
     """Write the one line that the human sees as an agent starts. It is empty if there is nothing to say."""
-    said = []
+    watch.observe_all(vault)
+    untold = watch.take_untold(vault)
+    said = untold[:MAX_TOLD]
+    if len(untold) > MAX_TOLD:
+        said.append(f"{len(untold) - MAX_TOLD} more went off: `amvault status` lists them.")
     if standing := len(in_force.standing(vault, project)):
         said.append(f"{counted(standing, 'lesson')} in force{f' in {project.name}' if project else ''}.")
     rows = read_queue(vault, load_note(vault, vault.queue).text, Resolver([])).rows
@@ -78,7 +83,11 @@ def _project(project: Project, tally: Tally) -> dict[str, Any]:
         "compaction_due": raw >= COMPACT_AT,
         "context_bytes": context.build(project.vault, project).full_size,
         "lessons": _lessons(in_force.of_project(project), tally),
-        "changed_checks": track_checks(project),
+        "changed_checks": [
+            {"check": event.check, "change": event.change, "date": event.date, "lesson": event.lesson}
+            for event in watch.lately(project.vault)
+            if event.project == project.name and event.check
+        ],
     }
 
 

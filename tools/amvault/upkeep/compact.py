@@ -16,7 +16,7 @@ from amvault.base.paths import first_free, stem
 from amvault.base.secrets import find_secrets, masked
 from amvault.base.text import counted, fold, one_line, with_line_feeds
 from amvault.lessons import compacted_losses, in_force
-from amvault.lessons.compacted import LINK
+from amvault.lessons.compacted import DROPPED, LINK
 from amvault.vault.note import COMMENT, Note, escaped, load_note
 from amvault.vault.projects import ARCHIVE, Project, is_raw_feedback
 from amvault.vault.view import View
@@ -104,6 +104,14 @@ def apply_result(change: Change, project: Project, result: str) -> list[str]:
     cited = set(_targets(change, path, result).values())
     # A note that was edited since the task was printed may say more than the result knows.
     done = [note for note in raw if note in cited and given.get(note, raw[note]) == raw[note]]
+    dropped = {fold(stem(name)) for name in _targets(change, path, "\n".join(DROPPED.findall(result)))}
+    # An item without a check has passed `_refuse_losses`, which knows rewordings better.
+    change.may_end = lambda loss: (
+        bool(dropped.intersection(loss.lesson.notes)) or (loss.lesson.path == path and not loss.check)
+    )
+    change.to_keep_lessons = (
+        "Write each lesson as one item of a list, with its links at the end of that line."
+    )
     text = _with_head(project, old, result)
     if done or Note(path, text).body != Note(path, old).body:
         change.write(path, text)

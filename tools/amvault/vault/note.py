@@ -14,6 +14,7 @@ from amvault.base.text import decode, one_line, printable
 from amvault.vault.vault import Vault
 
 NO_VALUE = ("", "null", "~", "none", "n/a", "false")  # how people and programs fill an unused property
+NO_SUCCESSOR = ("no", "nil", "nothing", "-", "—", "[[]]")
 TITLE = re.compile(r"\s*# +(.*\S)[ \t]*(?:\n|\Z)")
 DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 # Inline code shows its text as it is, so it needs no escapes, unless a template or a link could begin in it.
@@ -78,7 +79,7 @@ class Note(Document):
         if self.properties.get("superseded_by") == []:
             bare = re.search(r"^superseded_by: *(\[\[.+\]\])", self.text, re.MULTILINE)
             return bare[1] if bare else ""
-        return "" if (value := self.value("superseded_by")).lower() in NO_VALUE else value
+        return "" if (value := self.value("superseded_by")).lower() in (*NO_VALUE, *NO_SUCCESSOR) else value
 
     @property
     def created(self) -> date | None:
@@ -113,10 +114,15 @@ def load_note(vault: Vault, path: str, head: int = -1) -> Note:
             data = opened.read(head)
     except OSError as error:
         return Note(path, "", why_unreadable(file, error))
+    return note_from(path, data, is_whole=head < 0)
+
+
+def note_from(path: str, data: bytes, *, is_whole: bool = True) -> Note:
+    """Make a note of a file's bytes, without secrets or conflict markers."""
     decoded = decode(data)
     if not decoded.is_text:
         return Note(path, "", decoded.fault)
-    text, fault = decoded.text, decoded.fault if head < 0 else ""  # A head may end within a letter.
+    text, fault = decoded.text, decoded.fault if is_whole else ""  # A head may end within a letter.
     if conflicts.has_conflict(text):
         text, fault = conflicts.only(text, "ours", "theirs"), conflicts.CONFLICTED
     return Note(path, masked_text(text), fault)

@@ -35,6 +35,7 @@ def take_out(change: Change) -> None:
             ]
             if own == lines:
                 continue
+            change.may_end = lambda loss: not loss.check
             if is_raw_feedback(change.vault, path) and not Note(path, "\n".join(own)).body.strip():
                 change.put(path, None)
             else:

@@ -17,7 +17,9 @@ from amvault.base.markdown.properties import with_property
 from amvault.base.paths import COMMON_NAMES, first_free, has_links, is_note, path_fault, slug, stem
 from amvault.base.text import decode, fold, one_line, spliced
 from amvault.checks import baseline
-from amvault.vault.projects import ENDINGS, Project, named_project
+from amvault.lessons.compacted import DROPPED, items_in, kept_items
+from amvault.vault.note import Note, escaped
+from amvault.vault.projects import ENDINGS, Project, is_feedback, named_project, project_of
 from amvault.write import relink
 from amvault.write.transaction import journal
 from amvault.write.transaction.change import Change, refuse_secrets
@@ -54,6 +56,7 @@ def move(change: Change, old: str, new: str) -> str:
     moves, folders = ({source: target}, None) if is_file else _folder_moves(change, source, target)
     if target not in earlier:
         _require_unique(change, moves)
+    change.allow_losses()
     _restore_links(change, moves)
     relocate(change, moves, folders, restored=set(change.edits))
     change.summary, change.request = f"Move {source} to {target}", f"{request}\n{target}"
@@ -181,12 +184,38 @@ def _follow_in_baseline(change: Change, moves: dict[str, str]) -> None:
         change.write(baseline.FILE, followed, privileged=True)
 
 
+def _drop_from_compacted(change: Change, path: str, reason: str) -> None:
+    """Move the lines of compacted.md that stand for this note alone under "## Dropped"."""
+    if not (name := project_of(change.vault, path)) or not is_feedback(change.vault, path):
+        return
+    compacted, cited = Project(change.vault, name).compacted, {fold(stem(path))}
+    text = change.read(compacted).text
+    titles = [item.text for item in kept_items(Note(compacted, text)) if item.cited == cited]
+    lines = [
+        line
+        for line in text.split("\n")
+        if any(item.text in titles and item.cited == cited for item in items_in(line))
+    ]
+    if lines and path != compacted:
+        kept = "\n".join(line for line in text.split("\n") if line not in lines)
+        ends_in_dropped = any(section.end() == len(kept) for section in DROPPED.finditer(kept))
+        heading = "" if ends_in_dropped else "## Dropped\n\n"
+        change.write(compacted, kept)
+        change.append(
+            compacted, heading + "\n".join(f"{line} (removed: {escaped(reason)})" for line in lines)
+        )
+    elif titles:
+        change.notices.append(f'Its lesson still stands in {compacted}. Move it under "## Dropped" there.')
+
+
 def remove(change: Change, name: str, reason: str) -> str:
     """Move a note to the trash. Return the path that it had."""
     refuse_secrets(reason)
     if not (reason := one_line(reason)):
         raise Refused("Give a reason, so that the human can tell later why the note went.")
     change.permit(path := change.find(name))
+    change.allow_losses()
+    _drop_from_compacted(change, path, reason)
     base, extension = posixpath.splitext(posixpath.basename(path))
     trash = change.vault.root / ".trash"
     name = first_free(base, lambda name: os.path.lexists(trash / f"{name}{extension}"), "{name} {number}")

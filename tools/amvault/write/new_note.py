@@ -191,4 +191,5 @@ def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> N
         between = change.resolver.resolve(old, re.split("[|#]", earlier.strip("[]"))[0])
         if between and between != successor and "#" not in earlier:
             raise Refused(f"{old} is superseded already, by {between}. Name that note with --supersedes.")
+    change.allow_losses()
     set_property(change, old, "superseded_by", link)

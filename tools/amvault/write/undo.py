@@ -20,6 +20,7 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
         if change.recovered == REQUEST + entry.id and entry_id in (None, entry.id):
             return entry
     entry = _entry_to_undo(change, entry_id)
+    change.allow_losses()
     what = f'"{entry.summary}" ({entry.id}, by {entry.agent})'
     would = f"Undoing {what} would"
     if entry.agent == "human" and running_host() and any(map(change.vault.is_protected, entry.paths)):

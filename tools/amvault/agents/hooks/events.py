@@ -14,7 +14,7 @@ from amvault.agents.hosts.host import Answer, Host
 from amvault.base.errors import VaultError
 from amvault.base.paths import native
 from amvault.calls.tool_call import ToolCall, first_text, read_call
-from amvault.lessons import history, in_force
+from amvault.lessons import history, in_force, watch
 from amvault.lessons.history import RECALLED, STOPPED
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.session import NUDGE, REMINDER, Session, is_the_humans
@@ -111,7 +111,7 @@ class Hook:
                 history.count(event, lesson)
         if event == STOPPED and self.workplace.project:
             # So that status shows it, if the agent now removes the check.
-            history.track_checks(self.workplace.project)
+            watch.observe(self.vault, [None, self.workplace.project])
 
     def start(self, event: str = "start") -> Answer:
         from amvault.recall.status import headline
@@ -122,7 +122,6 @@ class Hook:
         self.session.note("start")
         if project := self.workplace.project:
             checkouts.remember(self.vault, self.folder)
-            history.track_checks(project)
         context = self._context()
         answer = self.host.inject(event, context.text)
         line = headline(self.vault, project) if event == "start" else ""

@@ -68,6 +68,7 @@ class Import:
         linker = Linker(change, {piece: note.path for piece, note in placed.items() if note.path})
         for piece, (source, path, action) in placed.items():
             if action in ("add", "replace"):
+                change.may_end = lambda loss: not loss.check
                 old = change.read(path)
                 created = Note("", old.text).created or date.today()
                 text = as_note(piece, linker.relinked(piece), source, created)

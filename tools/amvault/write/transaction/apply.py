@@ -23,7 +23,7 @@ from amvault.base.text import printable
 from amvault.vault import git_state, settings
 from amvault.vault.caller import caller
 from amvault.vault.vault import Vault
-from amvault.write.transaction import backlog, held, journal
+from amvault.write.transaction import backlog, held, journal, lessons_kept
 from amvault.write.transaction.change import Change, refuse_secrets
 from amvault.write.transaction.commit import stage
 
@@ -46,7 +46,9 @@ def apply(
     """Call `plan` under the vault's lock, and make the change that it describes."""
     if dry_run:
         change = Change(vault, caller(agent), dry_run=True)
-        return change, plan(change)
+        result = plan(change)
+        lessons_kept.require_meant(change)
+        return change, result
     # A git hook would wait in vain for the lock of the write that started it, which waits for the hook.
     with locked(vault, "hook" if backlog.is_in_own_commit(vault) else "write", LOCK_SECONDS):
         notices, recovered = _recover(vault)
@@ -57,7 +59,9 @@ def apply(
             try:
                 result = plan(change)
                 if change.paths:
+                    lessons_kept.require_meant(change)
                     _carry_out(change)
+                    lessons_kept.record(change)
                 return change, result
             except VaultError as error:
                 attempts_left -= 1

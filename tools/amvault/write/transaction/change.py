@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from difflib import unified_diff
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from amvault.base.errors import Refused
 from amvault.base.markdown.conflicts import CONFLICTED, has_conflict
 from amvault.base.secrets import find_secrets, masked
 from amvault.base.text import Lines, decode, fold
+from amvault.lessons.losses import Loss
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 
@@ -49,6 +51,11 @@ class Change(View):
         self.executable: set[str] = set()
         self.with_secrets: set[str] = set()
         self.notices: list[str] = []
+        self.losses: list[Loss] = []  # the lessons and checks that it ends, once it is planned
+        self.may_end: Callable[[Loss], bool] = lambda loss: False
+        self.to_keep_lessons = (
+            "Keep them in the new text. To end a check, save its lesson again with --drop-check."
+        )
         self.without_git = "Saved, but not committed: this vault is not in git."  # the notice in that case
 
     @property
@@ -115,6 +122,10 @@ class Change(View):
             if not privileged and self.vault.is_protected(spelling):
                 raise Refused(self.vault.protection_advice(spelling))
         return real
+
+    def allow_losses(self) -> None:
+        """Let this change end any lesson or check, because that is what it was asked to do."""
+        self.may_end = lambda loss: True
 
     def diff(self) -> str:
         parts = [unified(path, *edit) for path, edit in self.edits.items()]

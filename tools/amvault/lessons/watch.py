@@ -1,0 +1,116 @@
+"""Noticing when a lesson or a check goes off by any means, so that the person reads it in a start line."""
+
+from collections.abc import Container, Iterable, Iterator
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from amvault.lessons import in_force
+from amvault.lessons.lesson import Lesson
+from amvault.lessons.losses import losses, single_checks
+from amvault.vault.projects import Project, list_projects
+from amvault.vault.vault import Vault
+
+STATE = "in-force"
+COMPARED = ("kind", "path", "title", "checks", "notes", "not_in", "title_stems")  # what is kept of a lesson
+LATELY = timedelta(days=14)
+
+
+class Event(NamedTuple):
+    """A check that came or went on this machine, or a lesson that went."""
+
+    date: str
+    project: str  # empty for a rule
+    change: str  # "added", "withdrawn" or "narrowed"
+    check: str
+    lesson: str
+    untold: str = ""  # what the person has yet to read in a start line
+
+
+def observe(vault: Vault, scopes: Iterable[Project | None], announced: Container[str] = ()) -> None:
+    """Compare what is in force with what was last seen, and log the differences. None stands for the rules.
+
+    A loss whose sentence is among `announced` is not told again.
+    """
+    state = _state(vault)
+    stored = repr(state)
+    for project in scopes:
+        name, version = project.name if project else "", in_force.version(vault, project)
+        seen = state["seen"].get(name)
+        if not version or not seen or seen["version"] != version:
+            now = in_force.of_project(project) if project else in_force.of_rules(vault)
+            before = [Lesson(**fields, text="", when="") for fields in seen["lessons"]] if seen else []
+            state["log"] += _changes(name, before, now, announced, is_first_look=not seen)
+            lessons = [{field: getattr(lesson, field) for field in COMPARED} for lesson in now]
+            state["seen"][name] = {"version": version, "lessons": lessons}
+    if repr(state) != stored:
+        vault.save_state(STATE, state)
+
+
+def rename_project(vault: Vault, old: str, new: str) -> None:
+    state = _state(vault)
+    if old in state["seen"]:
+        state["seen"][new] = state["seen"].pop(old)
+        vault.save_state(STATE, state)
+
+
+def _state(vault: Vault) -> dict[str, Any]:
+    state = vault.load_state(STATE) or {"seen": {}, "log": []}
+    log = (Event(*fields) for fields in state["log"])
+    return state | {
+        "log": [change for change in log if change.untold or change.date >= str(date.today() - LATELY)]
+    }
+
+
+def _changes(
+    project: str, before: list[Lesson], now: list[Lesson], announced: Container[str], is_first_look: bool
+) -> Iterator[Event]:
+    today, known = str(date.today()), {check for lesson in before for check, _ in single_checks(lesson)}
+    for lesson in now:
+        for check in dict(single_checks(lesson)).keys() - known:
+            yield Event(
+                lesson.created if is_first_look and lesson.created else today,
+                project,
+                "added",
+                check,
+                lesson.title,
+            )
+    lost = losses(before, now)
+    with_checks = {loss.lesson.title for loss in lost if loss.check}
+    for loss in lost:
+        if loss.check or loss.lesson.title not in with_checks:
+            way_back = f"To bring it back, restore {loss.lesson.path}, or have your agent save it again."
+            untold = "" if loss.sentence in announced else f"{loss.sentence} {way_back}"
+            change = "narrowed" if loss.is_narrowed else "withdrawn"
+            yield Event(today, project, change, loss.check, loss.lesson.title, untold)
+
+
+def observe_all(vault: Vault) -> None:
+    """Observe the rules and every project, also one that has gone since. A renamed project is followed."""
+    present = {project.name for project in list_projects(vault)}
+    seen = _state(vault)["seen"]
+    for gone in seen.keys() - present - {""}:
+        titles = {lesson["title"] for lesson in seen[gone]["lessons"]}
+        for new in present - seen.keys():
+            if titles & {lesson.title for lesson in in_force.of_project(Project(vault, new))}:
+                rename_project(vault, gone, new)
+    observe(
+        vault,
+        [None, *(Project(vault, name) for name in sorted(present | _state(vault)["seen"].keys() - {""}))],
+    )
+
+
+def lately(vault: Vault) -> list[Event]:
+    """Return the changes of the last two weeks, and those that the person has not been told."""
+    log: list[Event] = _state(vault)["log"]
+    return log
+
+
+def take_untold(vault: Vault) -> list[str]:
+    """Return what the person has yet to read, and note it as read. What has come back is left out."""
+    state = _state(vault)
+    untold: dict[tuple[str, str], str] = {}
+    for change in state["log"]:
+        untold[change.project, change.check or change.lesson] = change.untold
+    if any(change.untold for change in state["log"]):
+        vault.save_state(STATE, state | {"log": [change._replace(untold="") for change in state["log"]]})
+    return list(filter(None, untold.values()))

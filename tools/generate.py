@@ -13,7 +13,7 @@ from pathlib import Path
 from amvault.base.version import __version__
 from amvault.cli import LEVELS
 from amvault.cli._common import parser_for
-from amvault.lessons.checks import CHECKS
+from amvault.lessons.checks import ASK, BEFORE, CHECKS, MUST, NEVER, NOT_IN
 from amvault.write import shipped
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -61,16 +61,26 @@ def _spelled(action: argparse.Action) -> str:
     return forms.get(str(action.nargs), value)
 
 
+def _strength_formula() -> str:
+    def has_any(*verbs: str) -> str:
+        return " || ".join(f"!note.{name}.isEmpty()" for name, check in CHECKS.items() if check.verb in verbs)
+
+    return (
+        f"""'if({has_any(NEVER, ASK, MUST)}, "enforced", if({has_any(BEFORE)}, "reminder", "text only"))'"""
+    )
+
+
 def with_checks(path: str) -> str:
     """Return a file in which the part that lists the checks is written anew from their table."""
     text = (ROOT / path).read_text("utf-8")
     if path.endswith(".json"):
-        types = json.loads(text)["types"] | dict.fromkeys(CHECKS, "multitext")
+        types = json.loads(text)["types"] | dict.fromkeys([*CHECKS, NOT_IN], "multitext")
         return json.dumps({"types": types}, indent=2) + "\n"
     if path.endswith(".base"):
         checks = [name for name, check in CHECKS.items() if check.verb]
         tests = "".join(f"            - '!note.{name}.isEmpty()'\n" for name in checks)
         text = re.sub(r"(?m)(?:^ +- '!note\.\w+\.isEmpty\(\)'\n)+", tests, text)
+        text = re.sub(r"(?m)(?<=^  strength: ).*", _strength_formula(), text)
         return re.sub(
             r"(?s)(?<=- note\.when\n).*", "".join(f"      - note.{name}\n" for name in CHECKS), text
         )

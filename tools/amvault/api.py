@@ -8,8 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 from amvault.base.errors import VaultError, did_you_mean
 from amvault.base.secrets import masked
 from amvault.checks import baseline, runner
-from amvault.lessons.checks import CHECKS
-from amvault.lessons.cues import Cues, takes_checks
+from amvault.lessons.cues import PARAMETERS, Cues, takes_checks
 from amvault.queue import save as saving
 from amvault.recall import context as start_context
 from amvault.recall import search as searching
@@ -83,7 +82,7 @@ def save(
     """Do what `amvault new KIND TITLE` does, and return the note's path in the vault."""
     if kind not in (kinds := [*TEMPLATES, "decision"]):
         raise VaultError(f"There is no kind of note {kind}. {did_you_mean(kind, kinds)}")
-    for name in checks.keys() - CHECKS.keys():
+    for name in checks.keys() - set(PARAMETERS):
         raise TypeError(f"save() got an unexpected keyword argument {name!r}")
     draft = Draft(kind, title, body, summary, source, supersedes, Cues.given(when, checks))
     return saving.save(find_vault(vault), draft, project)[1]

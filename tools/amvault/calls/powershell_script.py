@@ -21,11 +21,11 @@ SEEKS = r"(?i)(?:-[ci]?)?(?:not)?(?:replace|split|match|like|eq|ne|contains|star
 
 
 class PowerShellScript:
-    """Its `calls` and its `writes`, in order. Of a broken or endless script, what can be made out."""
+    """The calls and writes of a script, in order. Of a broken or endless one, those that can be made out."""
 
     def __init__(self, command: str, folder: str) -> None:
-        self.calls: list[Call] = []
-        self.writes: list[Write] = []
+        self.steps: list[Call | Write] = []
+        self.is_cut_short = False
         self._variables: dict[str, Content] = {
             f"env:{name.lower()}": (os.environ[name],) for name in os.environ
         }
@@ -38,10 +38,12 @@ class PowerShellScript:
 
     def _read(self, script: str) -> Content:
         self._work += 100 + len(script) // 20
-        source = set_aside(script[: 10 * MAX_LENGTH], self._words)[:MAX_LENGTH].encode(errors="replace")
+        plain = set_aside(script, self._words)
+        source = plain[:MAX_LENGTH].encode(errors="replace")
         trees = [self._parsed(source)]
         if trees[0].has_error:  # One fault can cost the grammar all that follows, so each line is read alone.
             trees = list(map(self._parsed, re.split(rb"(?<![|,])[;\r\n]+", source)[:MAX_MATCHES]))
+        self.is_cut_short |= len(plain) > MAX_LENGTH or time.process_time() > self._deadline
         return self._sequence(trees)
 
     def _parsed(self, source: bytes) -> Node:
@@ -167,7 +169,7 @@ class PowerShellScript:
         for sign, *_, target in to_files:
             path = place("".join(texts(self._visit(target))) or UNKNOWN, self._folders[-1])
             content = () if _text(sign)[:1].isdigit() else printed
-            self.writes.append(Write(path, content, appends=">>" in _text(sign)))
+            self.steps.append(Write(path, content, appends=">>" in _text(sign)))
         return printed if all(_text(parts[0])[:1].isdigit() for parts in to_files) else ()
 
     def _run(self, name: str, arguments: list[Content], given: Content) -> Content:
@@ -181,8 +183,8 @@ class PowerShellScript:
         unix = cmdlet.as_unix()
         if "whatif" not in cmdlet.parameters:
             # A lesson may name it as it was typed, in full, or by its Unix alias.
-            self.calls += [call, Call(cmdlet.words, call.folder)]
-            self.calls += [unix] if unix and NAMES.get(unix.program) == cmdlet.name else []
+            self.steps += [call, Call(cmdlet.words, call.folder)]
+            self.steps += [unix] if unix and NAMES.get(unix.program) == cmdlet.name else []
         match cmdlet.name:
             case "set-location" | "push-location":
                 folder = place(" ".join(cmdlet.texts("path")) or "~", call.folder)[:4096]
@@ -195,14 +197,15 @@ class PowerShellScript:
                 self._run_program(Call(words + " ".join(cmdlet.texts("argumentlist")).split(), call.folder))
         if not unix:
             return cmdlet.printed()
-        self.writes += writes_of(unix)
+        self.steps += writes_of(unix)
         return unix.printed()
 
     def _run_program(self, call: Call) -> Content:
-        self.calls.append(call)
+        self.steps.append(call)
         words = [os.path.expanduser(word.replace("\\", "/")) for word in call.words]
-        self.writes += writes_of(Call(words, call.folder, call.given))
-        for inner in call.inner_calls():
+        if not call.is_behind_runner:
+            self.steps += writes_of(Call(words, call.folder, call.given))
+        for inner in (*call.started_programs(), *(inner.started_by(call) for inner in call.inner_calls())):
             self._run_program(inner)
         return ()
 

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from glob import escape, iglob
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
 from amvault.base.paths import native, program_name
+from amvault.calls.runners import behind_runner, interpreted_script
 
 UNKNOWN = "$_"  # the value of what only running the script would tell
 # Where a path that begins with an unknown variable is taken to lie: outside every vault.
@@ -20,7 +21,7 @@ WRAPPERS = {
     "xargs": "-a -d -E -I -L -n -P -s",
     "time": "-f -o",
     "nice": "-n",
-    **dict.fromkeys(("command", "builtin", "exec", "nohup", "{"), ""),
+    **dict.fromkeys(("command", "builtin", "exec", "nohup", "cross-env", "{"), ""),
 }
 OPTIONS_WITH_VALUE = {
     "sed": "-e -f",
@@ -32,6 +33,14 @@ OPTIONS_WITH_VALUE = {
     "restore": "-s --source",
     "rsync": "-e -f --exclude --include --filter --exclude-from --files-from",
     **dict.fromkeys(("cp", "mv", "install", "ln"), "-t --target-directory -S -m -o -g"),
+}
+FOLDER_OPTIONS = {
+    **dict.fromkeys(("git", "make", "go", "cargo", "poetry"), "-C --directory"),
+    **dict.fromkeys(("terraform", "tofu"), "-chdir"),
+    **dict.fromkeys(("yarn", "bun"), "--cwd"),
+    "npm": "--prefix",
+    "pnpm": "-C --dir",
+    "uv": "--directory --project",
 }
 FIND_ACTIONS = ("-exec", "-execdir", "-delete", "-print", "-print0")
 MAX_MATCHES = 2000
@@ -48,6 +57,8 @@ class Call:
         """`given` is its standard input."""
         self.words, self.folder, self.given = words, folder, given
         self.program, self.arguments = program_name(words[0]), words[1:]
+        self.prefix: list[str] = []  # the variables, wrappers and runners that stand before it
+        self.is_behind_runner = False
         self.options: dict[str, str] = {}
         self.operands: list[str] = []
         with_value = (WRAPPERS | OPTIONS_WITH_VALUE).get(self.program, "").split()
@@ -68,6 +79,30 @@ class Call:
     @property
     def paths(self) -> list[str]:
         return [located(word, self.folder) for word in self.operands]
+
+    @property
+    def acts_in(self) -> str:
+        """The folder in which it acts, which an option such as `git -C` may change."""
+        for word, following in pairwise([*self.arguments, ""]):
+            name, _, value = word.partition("=")
+            if name in FOLDER_OPTIONS.get(self.program, "").split():
+                return located(value or following, self.folder)
+            if self.program == "git" and word.isalpha():  # Its subcommands have a `-C` of their own.
+                break
+        return self.folder
+
+    def started_by(self, outer: "Call", *, is_runner: bool = False) -> "Call":
+        """Note the call that starts this one, and return this one."""
+        self.prefix = [*outer.prefix, *outer.words[: max(len(outer.words) - len(self.words), 1)]]
+        self.is_behind_runner = is_runner or outer.is_behind_runner
+        return self
+
+    def started_programs(self) -> Iterator["Call"]:
+        """Yield the script that it interprets, or the command that it starts as a runner."""
+        if words := behind_runner(self.words):
+            yield Call(words, self.acts_in, self.given).started_by(self, is_runner=True)
+        elif words := interpreted_script(self.words):
+            yield Call(words, self.folder, self.given).started_by(self)
 
     def has(self, pattern: str) -> bool:
         return any(re.match(pattern, option) for option in self.options)

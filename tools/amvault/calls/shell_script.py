@@ -3,25 +3,22 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from amvault.calls.here_documents import HereDocument, set_aside
 from amvault.calls.shell_call import UNKNOWN, Call, Content, located, matching
 from amvault.calls.shell_writes import Write, writes_of
 
-HERE_DOCUMENT = re.compile(
-    r"""(?<!<)<<-?[ \t]*(?P<quote>['"\\]?)(?P<stop>[\w.-]++)['"]?(?P<line>[^\n]*\n)"""
-    r"(?P<text>.*?)^\t*(?P=stop)(?=\)|\r?$)",
-    re.DOTALL | re.MULTILINE,
-)
 BACKGROUND = re.compile(rb"[ \t]*&(?![&>])")
 SHELLS = ("sh", "bash", "zsh", "dash")
 EXPANSIONS = ("simple_expansion", "expansion", "command_substitution")
 MAX_LENGTH = 200_000  # characters of a script without its here-documents, or of one word
+MAX_PREFIX = 50  # exported variables that a call knows of
 MAX_PIPES = 1000  # Later ones are read as line ends, as a broken pipeline takes quadratic memory.
 MAX_SECONDS = 1  # of processor time, after which nothing more is parsed
 MAX_WORK = 20_000  # nodes and words, after which loops are read once, and functions and evals no more
@@ -37,30 +34,23 @@ def parsed(grammar: object, source: bytes, deadline: float) -> Node:
 
 
 class Script:
-    """Its `calls` and its `writes`, in order. Of a broken or endless script, what can be made out."""
+    """The calls and writes of a script, in order. Of a broken or endless one, those that can be made out."""
 
     def __init__(self, command: str, folder: str) -> None:
-        self.calls: list[Call] = []
-        self.writes: list[Write] = []
+        self.steps: list[Call | Write] = []
+        self.is_cut_short = False
+        self._outer = Call([""], folder)  # stands for what has started the script that is being read
         self._variables = {"HOME": os.path.expanduser("~"), **os.environ, "PWD": folder, "OLDPWD": UNKNOWN}
         self._pushed: list[str] = []
         self._functions: dict[str, tuple[bytes, Node]] = {}
-        self._documents: dict[str, re.Match[str]] = {}
+        self._documents: dict[str, HereDocument] = {}
         self._source, self._work = b"", 0
         self._deadline = time.process_time() + MAX_SECONDS
-        # The grammar misreads what follows a here-document on its line, as in `cat <<E >a; rm b`.
-        if command.count("<<") * len(command) < 100 * MAX_LENGTH:  # Each may be searched to the end.
-            command = HERE_DOCUMENT.sub(self._set_aside, command)
-        self._read(command)
+        self._read(set_aside(command, self._documents))
 
     @property
     def _folder(self) -> str:
         return self._variables["PWD"]
-
-    def _set_aside(self, document: re.Match[str]) -> str:
-        name = f"here-document-{len(self._documents)}"
-        self._documents[name] = document
-        return f"<<<{name}{document['line']}"
 
     def _read(self, script: str, given: Content = ()) -> Content:
         source = script[:MAX_LENGTH].encode(errors="replace")
@@ -69,7 +59,9 @@ class Script:
         *piped, rest = plain.split(b"|", MAX_PIPES)
         plain = b"|".join([*piped, rest.replace(b"|", b"\n")])
         self._work += len(source) // 20
-        return self._enter(source, parsed(tree_sitter_bash.language(), plain, self._deadline), given)
+        tree = parsed(tree_sitter_bash.language(), plain, self._deadline)
+        self.is_cut_short |= len(script) > MAX_LENGTH or time.process_time() > self._deadline
+        return self._enter(source, tree, given)
 
     def _enter(self, source: bytes, node: Node, given: Content) -> Content:
         outer, self._source = self._source, source
@@ -122,11 +114,11 @@ class Script:
                 elif sign.startswith(">&") and re.fullmatch(r"[\d-]+", word):
                     continue
                 elif self._text(redirect).startswith("2>"):  # What it prints does not go there.
-                    self.writes.append(Write(located(word, self._folder), appends=">>" in sign[:3]))
+                    self._write([Write(located(word, self._folder), appends=">>" in sign[:3])])
                 else:
                     targets.append((located(word, self._folder), ">>" in sign[:3]))
         printed = self._statement(node, parts, given)
-        self.writes += [Write(path, printed, appends=appends) for path, appends in targets]
+        self._write(Write(path, printed, appends=appends) for path, appends in targets)
         return () if targets else printed
 
     def _statement(self, node: Node, parts: list[Node], given: Content) -> Content:
@@ -135,7 +127,11 @@ class Script:
             words = [word for part in parts[len(assignments) :] for word in self._words(part)]
             with self._subshell(bool(assignments)):
                 self._sequence(assignments)
-                return self._run(Call(words, self._folder, given)) if words else ()
+                return self._run(self._call(words, assignments, given)) if words else ()
+        if node.type == "declaration_command" and self._text(node).startswith("export"):
+            self._sequence(parts)
+            self._outer.prefix += self._assigned(parts)
+            return ()
         if node.type == "variable_assignment":
             self._variables[self._text(parts[0])] = "".join(map(self._value, parts[1:]))[:MAX_LENGTH]
             return ()
@@ -150,6 +146,20 @@ class Script:
         with self._subshell(node.type in ("subshell", "command_substitution", "process_substitution")):
             return self._sequence(parts, given)
 
+    def _call(self, words: list[str], assignments: list[Node], given: Content) -> Call:
+        call = Call(words, self._folder, given)
+        call.prefix = [*self._outer.prefix[-MAX_PREFIX:], *self._assigned(assignments)]
+        call.is_behind_runner = self._outer.is_behind_runner
+        return call
+
+    def _assigned(self, nodes: list[Node]) -> list[str]:
+        names = (self._text(node).partition("=")[0] for node in nodes)
+        return [f"{name}={self._variables.get(name, UNKNOWN)}" for name in names]
+
+    def _write(self, writes: Iterable[Write]) -> None:
+        if not self._outer.is_behind_runner:  # A runner may lead into a container, whose files are not ours.
+            self.steps += writes
+
     def _sequence(self, statements: list[Node], given: Content = ()) -> Content:
         printed: list[str | Path] = []
         for statement in statements:
@@ -162,10 +172,10 @@ class Script:
         """Return the text of a here-document or a here-string."""
         if not (document := self._documents.get(word)):
             return word
-        if not document["quote"] and self._work < MAX_WORK:
-            for substitution in re.findall(r"(?<!\\)\$\([^()]*\)", document["text"]):
+        if not document.is_quoted and self._work < MAX_WORK:
+            for substitution in re.findall(r"(?<!\\)\$\([^()]*\)", document.text):
                 self._read(f"_={substitution}")
-        return document["text"]
+        return document.text
 
     def _words(self, node: Node) -> list[str]:
         """Return the arguments that one word of the script becomes."""
@@ -214,13 +224,20 @@ class Script:
         return text + literal(start, node.end_byte - 1)
 
     def _run(self, call: Call) -> Content:
-        self.calls.append(call)
-        self.writes += writes_of(call)
+        self.steps.append(call)
+        for started in call.started_programs() if len(call.prefix) < 2 * MAX_PREFIX else ():
+            self._run(started)
+        if not call.is_behind_runner:
+            self.steps += writes_of(call)
         if call.program in ("cd", "pushd", "popd"):
             self._change_folder(call)
         elif self._work < MAX_WORK and call.program in (*self._functions, *SHELLS, "eval"):
-            return self._run_script(call)
-        printed = [part for inner in call.inner_calls() for part in self._run(inner)]
+            outer, self._outer = self._outer, call
+            try:
+                return self._run_script(call)
+            finally:
+                self._outer = outer
+        printed = [part for inner in call.inner_calls() for part in self._run(inner.started_by(call))]
         return (*printed, *call.printed())
 
     def _run_script(self, call: Call) -> Content:

@@ -17,27 +17,27 @@ if TYPE_CHECKING:
 CMDLET = r"(?:copy|move|new|remove|rename)-item|(?:add|clear|get|set)-content|out-file|set-location"
 
 
-def read_script(command: str, folder: str, is_powershell: bool) -> tuple[list[Call], list[Write]]:
-    """Return the calls and writes of a script, and of those that it hands to another shell."""
-    calls: list[Call] = []
-    writes: list[Write] = []
+def read_script(command: str, folder: str, is_powershell: bool) -> tuple[list[Call | Write], bool]:
+    """Return the steps of a script and of those that it hands to another shell, and whether any is unread."""
+    steps: list[Call | Write] = []
+    is_cut_short = False
     pending, deadline = [(command, folder, is_powershell)], time.process_time() + MAX_SECONDS
     while pending and time.process_time() < deadline:
         script = _read(*pending.pop(0))
-        calls += script.calls
-        writes += script.writes
-        for call in script.calls:
+        steps += script.steps
+        is_cut_short |= script.is_cut_short
+        for call in (step for step in script.steps if isinstance(step, Call)):
             if inner := _powershell_run_by(call):
                 pending.append((inner, call.folder, True))
             elif call.program in SHELLS and not isinstance(script, Script):
                 pending.append((shlex.join(call.words), call.folder, False))
-    return calls, writes
+    return steps, is_cut_short or bool(pending)
 
 
 def _read(command: str, folder: str, is_powershell: bool) -> "Script | PowerShellScript":
     """Read one script. One that calls a cmdlet is PowerShell, whichever tool sent it."""
     bash = None if is_powershell else Script(command, folder)
-    if bash and not any(re.fullmatch(CMDLET, call.program) for call in bash.calls):
+    if bash and not any(isinstance(step, Call) and re.fullmatch(CMDLET, step.program) for step in bash.steps):
         return bash
     from amvault.calls.powershell_script import PowerShellScript
 

@@ -25,7 +25,7 @@ NEW_KEYS = (
 PATCH_HEADER = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(.+)"
 # One within a here-string of PowerShell is only text.
 HAS_HERE_DOCUMENT = r"""(?s)(?:(?!@['"]\r?\n).)*?(?<!<)<<-? ?['"]?[A-Z]"""
-MAX_READ = 2_000_000
+MAX_READ = 2_000_000  # characters of a script, and bytes of a file
 
 
 class ToolKind(Enum):
@@ -40,9 +40,38 @@ class ToolKind(Enum):
 
 
 class ToolCall(NamedTuple):
-    writes: list[Write]
-    runs: Sequence[Call] = ()
+    steps: list[Call | Write]  # in the order in which they would happen
     script: str = ""  # of a shell tool
+    is_cut_short: bool = False  # whether it was too long to be read to its end
+
+    @property
+    def runs(self) -> list[Call]:
+        return [step for step in self.steps if isinstance(step, Call)]
+
+    @property
+    def writes(self) -> list[Write]:
+        return list(dict.fromkeys(step for step in self.steps if isinstance(step, Write)))
+
+    @property
+    def shown(self) -> str:
+        """The script, or else the tool with its values, or the files that are written."""
+        return self.script or " ".join(
+            self.runs[0].words if self.runs else (write.path for write in self.writes)
+        )
+
+
+def read_other_tool(names: list[str], arguments: Any, folder: str) -> ToolCall:
+    """Read a call of an MCP or web tool as a command, once under each name that the tool may have."""
+    values = list(_values(_parsed(arguments, dict) or arguments))
+    return ToolCall([Call([name, *values], folder) for name in names])
+
+
+def _values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _values(item)
+    elif value is not None:
+        yield value if isinstance(value, str) else json.dumps(value)
 
 
 def read_call(kind: ToolKind | None, arguments: Any, folder: str) -> ToolCall:
@@ -62,11 +91,13 @@ def read_call(kind: ToolKind | None, arguments: Any, folder: str) -> ToolCall:
         # A terminal may have been set to Git Bash, and only that has here-documents.
         is_bash = is_split or re.match(HAS_HERE_DOCUMENT, command[:10_000])
         is_powershell = kind is ToolKind.POWERSHELL or (on_windows and not is_bash)
-        calls, writes = read_script(command, folder, is_powershell)
-        for call in calls:
+        if len(command) > MAX_READ:
+            return ToolCall([], command, is_cut_short=True)
+        steps, is_cut_short = read_script(command, folder, is_powershell)
+        for call in ToolCall(steps).runs:
             for patch in (*call.operands, *call.given) if call.program == "apply_patch" else ():
-                writes += _patched(str(patch), call.folder)
-        return ToolCall(_distinct(writes), calls, command)
+                steps += _patched(str(patch), call.folder)
+        return ToolCall(_possible(steps), command, is_cut_short)
     writes = list(_patched(command, folder))
     deletes, inserts = kind is ToolKind.DELETE, kind is ToolKind.INSERT or command == "insert"
     edits = _parsed(arguments.get("edits") or arguments.get("replacements"), list) or []
@@ -74,7 +105,7 @@ def read_call(kind: ToolKind | None, arguments: Any, folder: str) -> ToolCall:
         if isinstance(edit, dict) and (path := first_text(arguments | edit, *PATH_KEYS)):
             old, new = first_text(edit, *OLD_KEYS), first_text(edit, *NEW_KEYS)
             writes.append(Write(_absolute(path, folder), (new,), old, deletes, deletes, appends=inserts))
-    return ToolCall(_distinct(writes))
+    return ToolCall(_possible(writes))
 
 
 def first_text(fields: dict[str, Any], *keys: str) -> str:
@@ -83,8 +114,8 @@ def first_text(fields: dict[str, Any], *keys: str) -> str:
     return next((value for value in values if value and isinstance(value, str)), "")
 
 
-def _distinct(writes: list[Write]) -> list[Write]:
-    return [write for write in dict.fromkeys(writes) if "\0" not in write.path]
+def _possible(steps: Sequence[Call | Write]) -> list[Call | Write]:
+    return [step for step in steps if "\0" not in (step.folder if isinstance(step, Call) else step.path)]
 
 
 def _parsed(value: Any, kind: type) -> Any:
@@ -97,7 +128,9 @@ def _parsed(value: Any, kind: type) -> Any:
 
 
 def _absolute(path: str, folder: str) -> str:
-    return os.path.join(folder, os.path.expanduser(native(path.strip().removeprefix("@"))))
+    # Models write `@/path` as people mention a file, but `@types` is a folder's real name.
+    path = re.sub(r"^@(?=[/~]|\.\.?/|[A-Za-z]:)", "", path.strip())
+    return os.path.join(folder, os.path.expanduser(native(path)))
 
 
 def _patched(patch: str, folder: str) -> Iterator[Write]:

@@ -9,9 +9,9 @@ from amvault.lessons.cues import Cues
 def add_cues(parser: argparse.ArgumentParser) -> None:
     """Add --when, and an option for each check."""
     parser.add_argument("--when", metavar="TEXT", default="", help="the words of a task to which it applies")
-    for name, (_, subject, effect) in CHECKS.items():
+    for name, (_, subject, effect, _) in CHECKS.items():
         flag = f"--{name.replace('_', '-')}"
-        parser.add_argument(flag, metavar=subject.PLACEHOLDER, action="append", help=f"{effect}; repeat it")
+        parser.add_argument(flag, metavar=subject.PLACEHOLDER, action="append", help=effect)
 
 
 def cues_of(options: argparse.Namespace) -> Cues:

@@ -39,15 +39,18 @@ def hook(event: str = "", *words: str) -> int:
         )
         fault = f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}"
         tell(fault)
-        if event == "start" and isinstance(payload, dict):  # Nobody reads a hook's standard error.
-            by_hand = f"The memory did not load, so read {vault}/AGENTS.md and follow it. Tell the human:"
-            answer = host.with_line_for_human(host.inject(event, f"{by_hand} {fault}"), fault)
+        # Nobody reads a hook's standard error.
+        if event == "start" and isinstance(payload, dict):
+            answer = host.alarm(fault, vault)
+        elif event == "tool" and isinstance(payload, dict):
+            unjudged = f"This call was not checked against the human's lessons. Tell the human: {fault}"
+            answer = host.with_line_for_human(
+                host.inject(event, unjudged) if host.can_tell else host.silence(event), fault
+            )
     if answer:
         from amvault.base.secrets import masked
 
         answer = masked(answer)
-    answer = answer or host.silence(event)
-    if answer is not None:
-        # PowerShell may pass the answer through the console's code page.
-        print(json.dumps(answer, ensure_ascii=sys.platform == "win32"))
+    for line in host.printed(answer or host.silence(event)):
+        print(line)
     return 0

@@ -11,17 +11,20 @@ from amvault.cli._common import handles, show, show_json, tell, vault_of
 from amvault.lessons import in_force
 from amvault.lessons.checks import described
 from amvault.lessons.for_prompt import applying_to
-from amvault.lessons.history import RECALLED, STOPPED, Tally
+from amvault.lessons.history import RECALLED, STOPPED, Stop, Tally, latest_stops
 from amvault.lessons.lesson import Lesson
-from amvault.lessons.session import Session
-from amvault.lessons.verdict import judge
+from amvault.lessons.trial import try_out
 from amvault.vault.projects import Workplace, find_project, workplace
 
 VERDICTS = {
     "recalled": "The agent would be given:",
     "silent": "No lesson would be recalled.",
     "stopped": "This would be stopped, by:",
-    "reminded": "The first such call of a session would be held back once, to give:",
+    "asked": "You would be asked about this, because of:",
+    "reminded": "An agent that has not read this lesson in the session would be given it:",
+    "due": "This would be stopped after an edit, until the agent has done what this lesson requires:",
+    "pays": "No lesson would stop this. It would do what this lesson requires:",
+    "owes": "No lesson would stop this. Afterwards, the agent would have to do what this lesson requires:",
     "allowed": "No lesson would stop this.",
 }
 
@@ -30,8 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("title", metavar="TITLE", nargs="?", help="print this lesson in full")
     add("--prompt", metavar="TEXT", help="say which lessons this prompt would recall")
-    add("--run", metavar="COMMAND", help="say whether a lesson would stop this command, which is not run")
-    add("--edit", metavar="PATH", help="say whether a lesson would stop a change to this file")
+    add(
+        "--run",
+        metavar="COMMAND",
+        help="say what a lesson would do about this command or tool, which is not run",
+    )
+    add("--edit", metavar="PATH", help="say what a lesson would do about a change to this file")
     parser.add_argument(
         "--write", metavar="TEXT", default="", help="with --edit: the text that the change adds"
     )
@@ -54,7 +61,7 @@ def _run(options: argparse.Namespace) -> None:
         if options.edit:
             call = read_call(ToolKind.INSERT, {"path": options.edit, "content": options.write}, str(here))
         active = Workplace(project, workplace(vault, here).root)
-        verdict, chosen = judge(vault, active, call, Session(), can_ask=False)
+        verdict, chosen = try_out(vault, active, call)
     _print(chosen, verdict, project.name if project else None, options)
 
 
@@ -75,7 +82,10 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
             lines.append(
                 f"recalled {counted(fields[RECALLED], 'time')}, stopped {counted(fields[STOPPED], 'call')}"
             )
-        show(lesson.title + (" (every project)" if lesson.is_global else ""), "bold")
+        lines += map(_stop_line, latest_stops(lesson) if options.title else ())
+        where = f"every project but {', '.join(lesson.not_in)}" if lesson.not_in else "every project"
+        show(lesson.title + (f" ({where})" if lesson.is_global else ""), "bold", end="")
+        show(f"  [{lesson.strength}]")
         for line in "\n".join(filter(None, lines)).splitlines():
             show(f"  {line}".rstrip())
     if not verdict and not options.title:
@@ -85,8 +95,16 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         tell("No project is active here, so only the rules were tried. -p NAME adds a project's lessons.")
 
 
+def _stop_line(stop: Stop) -> str:
+    then = " (the agent then asked for an exception)" if stop.asked_for_exception else ""
+    return f"{stop.date}  stopped: {stop.call}{then}"
+
+
 def _fields(lesson: Lesson, tally: Tally) -> dict[str, Any]:
-    fields = {name: getattr(lesson, name) for name in ("title", "text", "path", "kind", "when", "fault")}
+    fields = {
+        name: getattr(lesson, name) for name in ("title", "text", "path", "kind", "when", "fault", "strength")
+    }
+    fields["stops"] = [stop._asdict() for stop in latest_stops(lesson)]
     return fields | {
         "checks": lesson.checks,
         **{event: tally.of(event, lesson) for event in (RECALLED, STOPPED)},

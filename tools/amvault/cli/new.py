@@ -44,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add("--supersedes", metavar="NOTE", default="", help="the older note or decision that this replaces")
         if kind == "feedback":
             add_cues(note)
+            described = 'end a check of the lesson with this title: its pattern, its name, or "all"'
+            add("--drop-check", metavar="CHECK", action="append", help=described)
 
 
 def _repository(given: str, project: str) -> str:

@@ -9,7 +9,7 @@ from amvault.cli._common import Actions, report, require_yes, show, show_json, t
 from amvault.cli._cues import add_cues, cues_of
 from amvault.lessons.queue_table import STATED, Queue, Row, load_queue
 from amvault.queue import rows, suggest
-from amvault.queue.principles import find_principle, graduate, retire
+from amvault.queue.principles import checks_left_behind, find_principle, graduate, retire
 from amvault.queue.rows import is_human
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
@@ -29,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--evidence", metavar="NOTE", action="append", required=needed, help=evidence)
     add.add_argument("--stated", action="store_true", help="the human said that it holds everywhere")
     add_cues(add)
+    add.add_argument(
+        "--not-in", metavar="PROJECT", action="append", help="a project in which it does not hold"
+    )
     actions.add("list", "show the rows", _list, "--json")
     actions.add("suggest", "find corrections that repeat across projects", _suggest, "--json")
     for verb, status in (("approve", "approved"), ("reject", "rejected")):
@@ -123,7 +126,9 @@ def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
     vault = vault_of(options)
     rows.require_human(verb, f"change the status in {vault.queue}")
     row = rows.find(View(vault), options.id)
-    _confirm(verb, "\n    ".join([_described(row), *row.evidence]))
+    _confirm(
+        verb, "\n    ".join([_described(row), *row.evidence, checks_left_behind(View(vault), row)]).rstrip()
+    )
     change, _ = apply(vault, partial(rows.decide, shown=row, status=status), agent="human")
     then = (
         " It is in force now. `amvault queue graduate` files it as a principle."

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from amvault.lessons.subjects import Subject, command, file, text
+from amvault.lessons.subjects import Subject, branch, command, file, file_state, text
 
-NEVER, BEFORE = "never", "before"
+NEVER, ASK, BEFORE, MUST = "never", "ask", "before", "must"
+EXCEPTIONS, EXAMPLES, NOT_IN = "unless", "stops", "not_in"
 
 
 class Property(NamedTuple):
@@ -18,26 +19,47 @@ class Property(NamedTuple):
     verb: str  # empty for a modifier
     subject: Subject
     effect: str
+    modifies: str = ""  # matches the names of the checks that a modifier is for
 
 
+CATCHING = "(?:never|ask|before)"
 CHECKS = {
-    "never_run": Property(NEVER, command, 'stop a shell command, such as "git push --force"'),
+    "never_run": Property(NEVER, command, 'stop a command or a tool, such as "git push --force"'),
     "never_edit": Property(NEVER, file, "stop changes to files, named as in .gitignore"),
     "never_write": Property(NEVER, text, "stop a write that adds this text"),
-    "never_write_in": Property("", file, "only in these files"),
-    "before_run": Property(BEFORE, command, "give the lesson before a session's first such command"),
-    "before_edit": Property(BEFORE, file, "give the lesson before a session's first change to such a file"),
+    "never_write_in": Property("", file, "stop that text only in these files", "never_write"),
+    "before_run": Property(BEFORE, command, "remind the agent of the lesson before such a command"),
+    "before_edit": Property(BEFORE, file, "remind it when it changes such a file"),
+    "before_write": Property(BEFORE, text, "remind it when it adds this text"),
+    "before_write_in": Property("", file, "remind it of that text only in these files", "before_write"),
+    "ask_run": Property(ASK, command, "ask you before such a command"),
+    "ask_edit": Property(ASK, file, "ask you before a change to such a file"),
+    "ask_write": Property(ASK, text, "ask you before this text is added"),
+    "ask_write_in": Property("", file, "ask about that text only in these files", "ask_write"),
+    "must_run": Property(MUST, command, 'require one of these commands after an edit; "A && B" needs both'),
+    "must_edit": Property(MUST, file, "require a change to one of these files along with an edit"),
+    "after_edit": Property("", file, "require it only after an edit to these files", "must_.*"),
+    "due": Property("", command, "require it before these commands, and not at the turn's end", "must_.*"),
+    EXCEPTIONS: Property(
+        "", text, "make an exception, written like the check's own patterns", f"{CATCHING}_.*"
+    ),
+    "on_branch": Property("", branch, "check only on these git branches", ".*"),
+    "file_is": Property(
+        "", file_state, "check only committed files, or only new ones", f"{CATCHING}_edit|must_.*"
+    ),
+    EXAMPLES: Property("", text, "test the check: an example that it must catch", ".*"),
 }
 # A note's second set of checks is written `never_run_2`, and so on.
 NUMBERED = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,3}))?", re.DOTALL)
 
-FOR_AGENTS = (
-    'add checks that fit: never_run (as "npm install"), never_edit (as in .gitignore), never_write '
-    "(literal texts) and never_write_in, or before_run and before_edit to remind once."
-)
+
+# What an agent is taught about checks, on start and in the description of MCP's `save`.
 HOW_TO_CHECK = (
-    "Where one fits, add a check: --never-run COMMAND, --never-edit FILES or --never-write TEXT, "
-    "or --before-run and --before-edit for a reminder."
+    "Add a check only where one fits, and give the very mistake as --stops, which tests it. "
+    "--never-run COMMAND, --never-edit FILES and --never-write TEXT stop a call; ask or before for never "
+    "asks or reminds. Narrow with --unless, --on-branch, --file-is committed or --never-write-in FILES. "
+    "--must-run and --must-edit are owed --after-edit FILES, by --due COMMAND or the turn's end. "
+    "A reminder on every *.py file is noise."
 )
 
 Checks = dict[str, list[str]]  # one set: some checks with their modifiers, and the patterns of each
@@ -74,11 +96,25 @@ def as_properties(sets: Iterable[Checks]) -> Checks:
     }
 
 
+def modifies(modifier: str, check: str) -> bool:
+    return bool(CHECKS[check].verb and re.fullmatch(CHECKS[modifier].modifies or "(?!)", check))
+
+
+def checks_in(checks: Checks) -> Checks:
+    """Return a set without its modifiers."""
+    return {name: patterns for name, patterns in checks.items() if CHECKS[name].verb}
+
+
+def modifiers_in(checks: Checks) -> dict[str, set[str]]:
+    """Return the modifiers that decide where a set's checks apply."""
+    return {name: set(checks[name]) for name in checks.keys() - checks_in(checks).keys() - {EXAMPLES}}
+
+
 def joined(sets: Iterable[Checks]) -> list[Checks]:
     """Join the sets that have the same modifiers. The others stay apart, so that no check changes meaning."""
     result: list[Checks] = []
     for checks in sets:
-        alike = next((other for other in result if _modifiers(other) == _modifiers(checks)), None)
+        alike = next((other for other in result if _may_join(other, checks)), None)
         if alike is None:
             result.append(alike := {})
         for name, patterns in checks.items():
@@ -86,14 +122,22 @@ def joined(sets: Iterable[Checks]) -> list[Checks]:
     return result
 
 
-def _modifiers(checks: Checks) -> Checks:
-    return {name: sorted(patterns) for name, patterns in checks.items() if not CHECKS[name].verb}
+def _may_join(one: Checks, other: Checks) -> bool:
+    # Any one item of a required list will do, so two different lists would weaken each other.
+    required = (name for name in one.keys() & other.keys() if CHECKS[name].verb == MUST)
+    return modifiers_in(one) == modifiers_in(other) and all(one[name] == other[name] for name in required)
 
 
-def is_as_wide(new: Checks, old: Checks) -> bool:
-    """Tell whether the modifiers of `new` let its checks apply wherever those of `old` did."""
-    before, after = _modifiers(old), _modifiers(new)
-    return all(name in before and set(before[name]) <= set(after[name]) for name in after)
+def is_as_wide(check: str, new: Checks, old: Checks) -> bool:
+    """Tell whether a check applies in the set `new` wherever it did in the set `old`."""
+    before, after = (
+        {name: values for name, values in modifiers_in(checks).items() if modifies(name, check)}
+        for checks in (old, new)
+    )
+    has_no_new_exception = after.pop(EXCEPTIONS, set()) <= before.get(EXCEPTIONS, set())
+    has_no_new_choice = CHECKS[check].verb != MUST or set(new[check]) <= set(old[check])
+    is_as_often = all(name in before and before[name] <= after[name] for name in after)
+    return has_no_new_exception and has_no_new_choice and is_as_often
 
 
 def described(sets: Iterable[Checks]) -> list[str]:

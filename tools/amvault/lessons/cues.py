@@ -6,23 +6,41 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from amvault.base.errors import Refused
 from amvault.base.text import clean_line, printable
-from amvault.lessons.checks import CHECKS, Checks, as_properties, joined
+from amvault.lessons.checks import (
+    CHECKS,
+    EXAMPLES,
+    NOT_IN,
+    Checks,
+    as_properties,
+    checks_in,
+    described,
+    joined,
+    modifiers_in,
+    modifies,
+)
+from amvault.lessons.matching import catches
 from amvault.lessons.validation import faults, working
 from amvault.vault.note import Note
 
+DROP = "drop_check"
+PARAMETERS = (*CHECKS, DROP)  # of `amvault.save` and MCP's `save`
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Cues(NamedTuple):
     when: str
     checks: list[Checks]
+    dropped: Sequence[str] = ()  # the checks that an earlier form of the lesson is to lose
+    not_in: Sequence[str] = ()  # of a rule
 
     @classmethod
     def given(cls, when: str, patterns: Mapping[str, str | Sequence[str] | None]) -> Self:
         """Take a text, a list or nothing for each check. Other names among `patterns` are ignored."""
-        given = {name: value for name in CHECKS if (value := patterns.get(name))}
-        checks = {name: [value] if isinstance(value, str) else list(value) for name, value in given.items()}
-        return cls(when, [checks] if checks else [])
+        given = {name: _as_list(patterns.get(name)) for name in CHECKS}
+        checks = {name: texts for name, texts in given.items() if texts}
+        return cls(
+            when, [checks] if checks else [], _as_list(patterns.get(DROP)), _as_list(patterns.get(NOT_IN))
+        )
 
     @classmethod
     def of(cls, note: Note) -> Self:
@@ -35,7 +53,31 @@ class Cues(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        return [self.when, *(text for patterns in as_properties(self.checks).values() for text in patterns)]
+        return [self.when, *(text for patterns in self.properties.values() for text in patterns)]
+
+    @property
+    def properties(self) -> Checks:
+        return as_properties(self.checks) | ({NOT_IN: list(self.not_in)} if self.not_in else {})
+
+    def added_to(self, earlier: Self) -> Self:
+        """Return the cues of a lesson that had `earlier` ones, and is given these."""
+        sets = _without(earlier.checks, self.dropped)
+        for new in self.checks:
+            # Modifiers alone, or with the very same checks, are meant for the checks that are there.
+            if same := [old for old in sets if checks_in(new) in ({}, checks_in(old))]:
+                for old in same:
+                    fitting = [name for name in new if any(modifies(name, check) for check in old)]
+                    old |= {name: list(dict.fromkeys([*old.get(name, []), *new[name]])) for name in fitting}
+                if checks_in(new) or all(any(name in old for old in same) for name in new):
+                    new = {name: texts for name, texts in new.items() if not any(name in old for old in same)}
+            elif modifiers_in(new):
+                sets = _without(
+                    sets,
+                    [f"{name}: {text}" for name in checks_in(new) for text in new[name]],
+                    must_exist=False,
+                )
+            sets += [new] if new else []
+        return self._replace(when=self.when or earlier.when, checks=joined(sets))
 
     def required_to_work(self) -> Self:
         """Return the cues ready to be saved. Refuse a check that would never stop anything."""
@@ -43,6 +85,38 @@ class Cues(NamedTuple):
         for _, fault in faults(as_properties(checks)):
             raise Refused(f"Nothing was saved: {fault}.")
         return self._replace(when=clean_line(self.when), checks=checks)
+
+
+def _without(sets: list[Checks], dropped: Sequence[str], *, must_exist: bool = True) -> list[Checks]:
+    """Return sets without some patterns, each named by its text, by its property, by both, or as "all"."""
+    unused, kept = set(dropped), []
+    for checks in sets:
+        left: Checks = {}
+        for name, patterns in checks.items():
+            for pattern in patterns:
+                names = {
+                    "all",
+                    name,
+                    name.replace("_", "-"),
+                    f"{name}: {pattern}",
+                    *([pattern] if name != EXAMPLES else []),
+                }
+                unused -= names
+                if names.isdisjoint(dropped):
+                    left.setdefault(name, []).append(pattern)
+        if left != checks and EXAMPLES in left:
+            left[EXAMPLES] = [example for example in left[EXAMPLES] if catches(left, example)]
+        kept += working(left)
+    if must_exist and (unused := unused - {"all"}):
+        present = "; ".join(described(sets)) or "none"
+        raise Refused(
+            f'Nothing was saved: the lesson has no check "{min(unused)}" to drop. Its checks are: {present}.'
+        )
+    return kept
+
+
+def _as_list(value: str | Sequence[str] | None) -> list[str]:
+    return [value] if value and isinstance(value, str) else list(value or ())
 
 
 NO_CUES = Cues("", [])
@@ -55,7 +129,8 @@ def takes_checks(annotation: object, default: object) -> Callable[[Function], Fu
         declared = signature(function)
         *own, _ = declared.parameters.values()
         checks = [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation) for name in CHECKS
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            for name in PARAMETERS
         ]
         # They follow `when`, as in the published order.
         at = list(declared.parameters).index("when") + 1

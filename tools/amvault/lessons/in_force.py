@@ -99,6 +99,10 @@ def feedback_notes(project: Project) -> list[Lesson]:
     return [note for note in _items_and_notes(project)[1] if not note.superseded]
 
 
+def all_notes(project: Project) -> list[Lesson]:
+    return _items_and_notes(project)[1]
+
+
 def notes_named(project: Project, names: Container[str]) -> list[Lesson]:
     return [note for note in feedback_notes(project) if note.notes[0] in names]
 

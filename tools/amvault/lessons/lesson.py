@@ -7,7 +7,7 @@ from typing import NamedTuple
 from amvault.base.cache import digest
 from amvault.base.text import fold, size
 from amvault.base.words import name_words
-from amvault.lessons.checks import CHECKS, NEVER, Checks
+from amvault.lessons.checks import BEFORE, CHECKS, Checks, checks_in
 from amvault.vault.projects import Project
 
 # The part of a text that says what to do, which mostly comes after the story of the mistake.
@@ -42,9 +42,14 @@ class Lesson(NamedTuple):
         return not project or all(name_words(name) != name_words(project.name) for name in self.not_in)
 
     @property
+    def strength(self) -> str:
+        """Whether it is enforced, a reminder, or text only."""
+        verbs = {CHECKS[name].verb for checks in self.checks for name in checks_in(checks)}
+        return "enforced" if verbs - {BEFORE} else "reminder" if verbs else "text only"
+
+    @property
     def is_enforced(self) -> bool:
-        """Whether a check stops the mistake every time."""
-        return any(CHECKS[name].verb == NEVER for checks in self.checks for name in checks)
+        return self.strength == "enforced"
 
     @property
     def names(self) -> list[str]:

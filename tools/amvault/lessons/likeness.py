@@ -1,5 +1,9 @@
 """Telling whether two lessons are the same: word for word, in their gist, or by a score."""
 
+import re
+from functools import cache
+from typing import NamedTuple
+
 from amvault.base.similarity import Corpus, Titled, stems
 from amvault.base.words import signs, wording
 from amvault.lessons.lesson import Lesson
@@ -11,12 +15,68 @@ SURE = 0.45  # Below this, unrelated corrections often match by chance.
 CERTAIN = 0.5  # From here on a note may have several partners; below, only its best ones count.
 TITLE_WEIGHT = 4  # The title states the lesson, and the body an incident, which differs each time.
 NEGATIONS = {"not", "no", "never", "dont", "without"}
+NEGATING = (
+    r"\b(?:never|not|no|do(?:es)?n'?t|without|avoid|stop|skip|drop|ban|forbid|replace|leave|"
+    r"instead of|rather than|over|nie|niemals|nicht|keine?n?|jamais|pas|nunca)\b"
+)
+FORBIDDING = r"\b(?:banned|forbidden|off limits|not allowed|out|alone|no longer (?:allowed|wanted))\W*$"
+ALLOWING = (
+    r"(?<!not )(?<!longer )\b(?:fine|ok|okay|allowed|welcome|you (?:may|can))\b(?! not)"
+    r"|\bno longer (?:banned|forbidden)"
+)
+EMPTY_VERBS = {"run", "write", "say", "put", "add", "now", "ever", "anymor"}
 COMPARISONS = {"over", "than", "instead", "prefer"}
 
 
 def has_same_wording(one: str, other: str) -> bool:
     """Tell whether two rules differ only in case, punctuation and articles."""
     return wording(one) == wording(other)
+
+
+class Stance(NamedTuple):
+    """The stems of what a title asks for, and of what it rules out."""
+
+    wanted: set[str]
+    rejected: set[str]
+    invited: set[str]  # those of `wanted` that are plainly asked for or allowed, and not only mentioned
+
+
+@cache
+def _stance(title: str) -> Stance:
+    stance = Stance(set(), set(), set())
+    for clause in re.split(r"[,;:(—–]|\. | - |\b(?:but|and|because|so)\b", title.lower().replace("’", "'")):
+        allows = re.search(ALLOWING, clause)
+        if not allows and re.search(FORBIDDING, clause):
+            stance.rejected.update(stems(re.sub(FORBIDDING, "", clause)))
+            continue
+        before, *after = [clause] if allows else re.split(NEGATING, clause, maxsplit=1)
+        wanted = stems(re.sub(ALLOWING, "", before)) - EMPTY_VERBS
+        stance.wanted.update(wanted)
+        stance.rejected.update(stems("".join(after)) - EMPTY_VERBS)
+        if allows or not re.search(r"\b(?:is|are|only|belongs?|\w+s me|let|ask)\b", before):
+            stance.invited.update(wanted)
+    return stance
+
+
+def are_opposite(one: str, other: str) -> bool:
+    """Tell whether either title asks for what the other rules out. This goes by English words."""
+    first, second = _stance(one), _stance(other)
+    return _invites(first, second.rejected) or _invites(second, first.rejected)
+
+
+def _invites(stance: Stance, rejected: set[str]) -> bool:
+    return 2 * len(rejected & (stance.invited - stance.rejected)) > len(rejected)
+
+
+def reverses(title: str, earlier: Lesson) -> bool:
+    """Tell whether a new title reverses a lesson. When in doubt it rewords it, so that its checks stay."""
+    if are_opposite(title, earlier.title):
+        return True
+    # "Use pnpm" rules npm out only through its check.
+    old = _stance(earlier.title)
+    programs = {pattern.split()[0] for checks in earlier.checks for pattern in checks.get("never_run", ())}
+    unnamed = stems(" ".join(programs - {"git"})) - old.wanted - old.rejected
+    return not old.rejected and bool(unnamed & _stance(title).invited)
 
 
 def gist(rule: str) -> set[str]:
@@ -48,10 +108,13 @@ class Matcher:
     def __init__(self, vault: Vault, notes: list[Lesson]) -> None:
         self.corpus = Corpus([(note.title, note.text) for note in notes], title_weight=TITLE_WEIGHT)
         self.projects = [project_of(vault, note.path) for note in notes]
+        self.titles = [note.title for note in notes]
         self._ranked: dict[int, list[tuple[float, int]]] = {}
 
     def likeness(self, one: int, other: int) -> float:
         """Score two notes. Unless they share most of their words, one shared word counts only once."""
+        if are_opposite(self.titles[one], self.titles[other]):
+            return 0
         score = self.corpus.score(one, other)
         return score if score >= CERTAIN else self.corpus.agreement(one, other)
 

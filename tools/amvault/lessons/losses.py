@@ -39,7 +39,7 @@ def losses(before: list[Lesson], after: list[Lesson]) -> list[Loss]:
             lost.append(Loss(lesson))
         for check, checks in single_checks(lesson):
             if not any(
-                is_as_wide(new, checks) and set(holder.not_in) <= set(lesson.not_in)
+                is_as_wide(check.partition(":")[0], new, checks) and set(holder.not_in) <= set(lesson.not_in)
                 for holder, new in holders.get(check, ())
             ):
                 lost.append(Loss(lesson, check, check in holders))

@@ -12,7 +12,7 @@ from amvault.base.paths import slug, stem
 from amvault.base.secrets import find_secrets, redact
 from amvault.base.text import Lines, fold, printable, spliced
 from amvault.base.words import wording
-from amvault.lessons.checks import CHECKS, Checks, as_properties, described, sets_in
+from amvault.lessons.checks import CHECKS, NOT_IN, Checks, described, sets_in
 from amvault.vault.note import Note, escaped, unescaped
 from amvault.vault.projects import project_of
 from amvault.vault.vault import Vault
@@ -31,8 +31,11 @@ HEADERS = {
 }
 CUT_OFF = "it is cut off from the table. Remove the gap above it"
 TOO_MANY_CELLS = r"it has more cells than the header. Write a bar in a cell as \|"
-PREFIXES = sorted({name.partition("_")[0] for name in CHECKS})  # A misspelt check is read too, and reported.
-CUE = re.compile(rf"\s*(?<!\\)<br */?>\s*(when|(?:{'|'.join(PREFIXES)})(?:[_-]\w+)?): *")
+# A misspelt check is read too, so that it can be reported.
+CUE_NAMES = "|".join(
+    [r"(?:never|ask|before|must)[_-]\w+", *(rf"{name}(?:_\d+)?" for name in CHECKS), NOT_IN, "when"]
+)
+CUE = re.compile(rf"\s*(?<!\\)<br */?>\s*({CUE_NAMES}): *")
 CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 TICKS = re.compile(r"(?:^- )?\[[xX✓]\]|[✅✔✓☑🗸√👍🟢\ufe0e\ufe0f*_`]|==|<br */?>")
 # Only a date, a name or a link may follow. Anything else, as in "approved?", might take the word back.
@@ -232,7 +235,7 @@ def _row(written: dict[str, str], evidence: dict[str, str | None], above: list[R
     return Row(row_id, rule, status, list(evidence), projects, when, checks, written, 0, {})
 
 
-def rule_cell(rule: str, when: str, checks: list[Checks]) -> str:
+def rule_cell(rule: str, when: str, properties: Checks) -> str:
     """Write a rule with its cue and checks, so that the human sees all that they approve."""
 
     def as_code(pattern: str) -> str:
@@ -240,9 +243,7 @@ def rule_cell(rule: str, when: str, checks: list[Checks]) -> str:
         return f"`` {pattern} ``" if padded else f"`{pattern}`"
 
     lines = [escaped(rule), *([f"when: {escaped(when)}"] if when else [])]
-    lines += [
-        f"{name}: {', '.join(map(as_code, patterns))}" for name, patterns in as_properties(checks).items()
-    ]
+    lines += [f"{name}: {', '.join(map(as_code, patterns))}" for name, patterns in properties.items()]
     return "<br>".join(lines).replace("|", "\\|")
 
 

@@ -10,11 +10,11 @@ from amvault.base.secrets import masked
 from amvault.base.similarity import stems
 from amvault.base.text import fold, one_line, size
 from amvault.base.words import words
-from amvault.lessons.checks import Checks
+from amvault.lessons.checks import NOT_IN, Checks
 from amvault.lessons.compacted import Item, kept_items
 from amvault.lessons.lesson import Lesson, shortened
 from amvault.lessons.queue_table import CLOSED, Row, read_queue
-from amvault.lessons.validation import FENCED, MISPLACED, faults, misplaced, working
+from amvault.lessons.validation import FENCED, faults, misplaced, working
 from amvault.vault.note import COMMENT, DAY, Note, load_note, masked_text, note_from
 from amvault.vault.projects import COMPACTED
 from amvault.vault.vault import Vault
@@ -56,8 +56,7 @@ def _fault(note: Note) -> str:
     causes = [note.fault]
     if not note.path.endswith(f"/{COMPACTED}"):
         causes += [cause for _, cause in faults(note.properties)]
-        cause = f"is ignored, as {problem[1]}" if (problem := note.frontmatter.problem) else MISPLACED
-        causes += [f"{name} {cause}" for name in misplaced(note.text, note.properties)]
+        causes += [cause for _, cause in misplaced(note)]
     return next(filter(None, causes), "")
 
 
@@ -67,6 +66,7 @@ def _row(path: str, row: Row) -> Lesson:
         superseded=row.status != "approved",
         row_id=fold(row.shown_id) or str(row.line),
         evidence=_names(row.evidence),
+        not_in=_projects(row.properties.get(NOT_IN, [])),
     )
 
 
@@ -87,6 +87,7 @@ def _note(vault: Vault, path: str, note: Note) -> Lesson:
         superseded=bool(note.successor),
         row_id=fold(note.value("queue")),
         summary=_summary(note, title),
+        not_in=_projects(note.values(NOT_IN)) if kind == "principle" else (),
         evidence=_names(link.target for link in note.links if link.at < note.frontmatter.body)
         if kind == "principle"
         else (),
@@ -97,6 +98,12 @@ def _summary(note: Note, title: str) -> str:
     """Return a note's summary if that adds to its title. A terse title is helped out by the first line."""
     summary = one_line(note.value("summary") or (note.summary if size(title) < TERSE else ""), MAX_SUMMARY)
     return summary if stems(summary) - stems(title) else ""
+
+
+def _projects(values: list[str]) -> list[str]:
+    """Return the projects that some texts name, also in a list with commas or as links to their overviews."""
+    names = (name.strip(" []") for value in values for name in value.split(","))
+    return [stem(name.rstrip("/")).removesuffix("-overview") for name in names if name]
 
 
 def _names(targets: Iterable[str]) -> list[str]:

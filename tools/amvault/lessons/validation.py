@@ -1,14 +1,33 @@
 """Telling the checks that work from those that cannot, and saying how to mend the latter."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
-from amvault.lessons.checks import CHECKS, Checks, Properties, is_check, sets_in
-from amvault.lessons.subjects import file
+from amvault.base.markdown.document import Document
+from amvault.lessons.checks import (
+    CHECKS,
+    EXAMPLES,
+    EXCEPTIONS,
+    MUST,
+    NEVER,
+    NOT_IN,
+    Checks,
+    Properties,
+    checks_in,
+    is_check,
+    modifiers_in,
+    modifies,
+    sets_in,
+)
+from amvault.lessons.matching import catches
+from amvault.lessons.subjects import command, expression, file
 from amvault.vault.note import NO_VALUE
 
-MISPLACED = "is ignored in the note's body. Move it between the --- lines at the top"
 FENCED = r"(?ms)^```.*?^```"
+NAMES = "|".join(name for name in CHECKS if "_" in name)  # The others are everyday words.
+# How the name of a check may begin, even if it is misspelt.
+BEGINNINGS = re.compile(r"(?i)nev|nv|bef|ask|must|no|do|always|on.?br|after|file.?is|unles")
+MAX_PATTERN = 1000
 
 
 def working(properties: Properties) -> list[Checks]:
@@ -17,61 +36,99 @@ def working(properties: Properties) -> list[Checks]:
 
 
 def _working(written: Checks) -> Checks:
-    checks = {
-        name: [pattern for pattern in _patterns(name, texts) if not _fault(name, pattern)]
-        for name, texts in written.items()
+    usable = {
+        name: [pattern for pattern in _patterns(name, written) if not _fault(name, pattern, written)]
+        for name in written
     }
-    # Without the files that it was meant for, a forbidden text would be stopped everywhere.
-    if checks.get("never_write_in") == [] and any(written["never_write_in"]):
-        checks.pop("never_write", None)
-    if not checks.get("never_write"):
-        checks.pop("never_write_in", None)
-    return {name: checks[name] for name in CHECKS if checks.get(name)}
+    # Without a modifier that was meant to narrow it, a check would stop too much.
+    broken = [name for name in modifiers_in(written) if any(written[name]) and not usable[name]]
+    if usable.get(EXCEPTIONS, []) != list(filter(None, _patterns(EXCEPTIONS, written))):
+        broken.append(EXCEPTIONS)
+    checks = [
+        name
+        for name, patterns in checks_in(usable).items()
+        if patterns and not any(modifies(modifier, name) for modifier in broken)
+    ]
+    needed = [name for name in usable if name in checks or any(modifies(name, check) for check in checks)]
+    return {name: usable[name] for name in CHECKS if name in needed and usable[name]}
 
 
 def faults(properties: Properties) -> Iterator[tuple[str, str]]:
     """Yield each property that is meant as a check and cannot work, with the cause and the way out."""
     for name in properties:
-        if not is_check(name) and (meant := _meant(name)):
+        if not is_check(name) and name != NOT_IN and (meant := _meant(name)):
             yield name, f"there is no check {name}. Did you mean {meant}?"
-    for checks in sets_in(properties):
-        for name, texts in checks.items():
-            yield from (
-                (name, fault) for pattern in _patterns(name, texts) if (fault := _fault(name, pattern))
-            )
-        if "never_write_in" in checks and "never_write" not in checks:
-            yield "never_write_in", "never_write_in only narrows never_write. Add that, or use never_edit"
+    sets, usable = sets_in(properties), working(properties)
+    for written in sets:
+        for name in written:
+            if CHECKS[name].verb or any(modifies(name, check) for check in written):
+                causes = (_fault(name, pattern, written) for pattern in _patterns(name, written))
+                yield from (
+                    (name, cause) for cause in causes if cause and (CHECKS[name].verb or any(written[name]))
+                )
+            elif any(written[name]) and ("_" in name or checks_in(written)):
+                fitting = [check for check in CHECKS if modifies(name, check)]
+                yield (
+                    name,
+                    f"{name} only modifies a check such as {fitting[0]}. Add that check, or delete {name}",
+                )
+        for example in filter(None, written.get(EXAMPLES, ())) if usable else ():
+            if not any(catches(checks, example) for checks in usable):
+                cause = f'the example "{example[:80]}" in {EXAMPLES} gets through, so the check would miss it'
+                yield EXAMPLES, f"{cause}. Correct the check or the example"
 
 
-def misplaced(text: str, properties: Container[str]) -> list[str]:
-    """Return the checks that begin a line of a note, outside code, and are none of its properties."""
-    typed = re.findall(rf"(?m)^({'|'.join(CHECKS)}|superseded_by):", re.sub(FENCED, "", text))
-    return [name for name in dict.fromkeys(typed) if name not in properties]
+def misplaced(note: Document) -> Iterator[tuple[str, str]]:
+    """Yield each check that a note spells, outside code, where it is no property, with the way out."""
+    text, frontmatter = note.text, note.frontmatter
+    line = rf"(?m)^[ \t>*`-]*({NAMES}|superseded_by)[*`]*:"
+    for part, advice in (
+        (
+            text[: frontmatter.body],
+            "is ignored as it is nested. Write it without indent, with a text or a list",
+        ),
+        (
+            re.sub(FENCED, "", text[frontmatter.body :]),
+            "is ignored in the note's body. Move it between the --- lines at the top",
+        ),
+    ):
+        cause = f"is ignored, as {frontmatter.problem[1]}" if frontmatter.problem else advice
+        names = dict.fromkeys(re.findall(line, part))
+        yield from ((name, f"{name} {cause}") for name in names if name not in frontmatter.properties)
 
 
-def _patterns(name: str, texts: list[str]) -> list[str]:
-    return [pattern for text in texts or [""] for pattern in CHECKS[name].subject.as_meant(text)]
+def _patterns(name: str, written: Checks) -> list[str]:
+    return [pattern for text in written.get(name) or [""] for pattern in CHECKS[name].subject.as_meant(text)]
 
 
 def _meant(name: str) -> str | None:
     """Return the check of which a property's name is a misspelling, or None."""
-    if not name.lower().startswith(("nev", "nv", "bef", "no", "do")):
+    if not BEGINNINGS.match(name):
         return None
     from amvault.base.similarity import close_spellings
 
-    # Any `never_something` is meant as a check. Without that mark, only a near miss is.
-    name = re.sub(r"(?i)^(?:no|don.?t|do.not)(?=[-_ ](?:run|edit|write)$)", "never", name)
-    least = 0.55 if re.match(r"(?i)never[-_ ]", name) else 0.8
+    name = re.sub(r"(?i)^(?:no|don.?t|do.not)(?=[-_ ](?:run|edit|write)$)", NEVER, name)
+    name = re.sub(r"(?i)^always(?=[-_ ](?:run|edit)$)", MUST, name)
+    # Any `never_something` is meant as a check. Without such a mark, only a near miss is.
+    least = 0.55 if re.match(r"(?i)never[-_ ]|(?:ask|must|before)_", name) else 0.8
     return next(iter(close_spellings(name, CHECKS, least)), None)
 
 
-def _fault(name: str, pattern: str) -> str | None:
+def _fault(name: str, pattern: str, beside: Checks) -> str | None:
+    verb, subject, *_ = CHECKS[name]
     if not pattern.strip():
         return f"{name} has an empty pattern. Give one, or delete the property"
-    if pattern in (*NO_VALUE, "true"):
+    if name == EXAMPLES:
+        return None
+    if name == EXCEPTIONS:  # It may be meant for any subject, so only an expression can be tried here.
+        cause = expression.fault(pattern) if expression.is_one(pattern) else None
+    elif pattern in (*NO_VALUE, "true"):
         return f'{name} "{pattern}" reads as a switch. Say what to stop in more words, or delete the property'
-    verb, subject, _ = CHECKS[name]
-    cause = subject.fault(pattern)
-    if verb and subject is file and file.matches_everything(pattern):
+    elif len(pattern) > MAX_PATTERN:
+        cause = f"it is over {MAX_PATTERN:,} characters long. Give a few telling words"
+    elif verb == NEVER and subject is file and file.matches_everything(pattern) and not modifiers_in(beside):
         cause = "it matches every file. Name some"
+    else:
+        parts = command.parts(pattern) if verb == MUST and subject is command else [pattern]
+        cause = next(filter(None, map(subject.fault, parts)), None)
     return cause and f'{name} "{pattern[:80]}" cannot work: {cause}'

@@ -46,6 +46,16 @@ def observe(vault: Vault, scopes: Iterable[Project | None], announced: Container
         vault.save_state(STATE, state)
 
 
+def report_slow(vault: Vault, lesson: Lesson) -> None:
+    """Have the person told that a lesson's expression ran out of time."""
+    advice = f"Simplify it in {lesson.path}."
+    untold = f'A regular expression of "{lesson.title}" ran out of time, and stopped nothing. {advice}'
+    state = _state(vault)
+    if untold not in (event.untold for event in state["log"]):
+        state["log"].append(Event(str(date.today()), "", "too slow", "", lesson.title, untold))
+        vault.save_state(STATE, state)
+
+
 def rename_project(vault: Vault, old: str, new: str) -> None:
     state = _state(vault)
     if old in state["seen"]:

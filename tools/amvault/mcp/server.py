@@ -13,12 +13,12 @@ from mcp.types import INVALID_PARAMS, GetPromptResult, Prompt, Tool, ToolAnnotat
 from amvault.base.errors import VaultError
 from amvault.base.secrets import masked
 from amvault.base.version import __version__
-from amvault.lessons.checks import FOR_AGENTS
+from amvault.lessons.checks import HOW_TO_CHECK
 from amvault.mcp import prompts
 from amvault.mcp.approval import asking
 from amvault.mcp.pages import Pages
 from amvault.mcp.tools import Tools
-from amvault.mcp.wording import for_caller
+from amvault.mcp.wording import for_caller, with_tools
 
 TOOLS = ("context", "search", "read", "save", "move", "remove", "propose", "compact", "check", "trail")
 READ_ONLY = ("context", "search", "read", "check")
@@ -95,7 +95,7 @@ def serve(vault: str | None, agent: str | None) -> None:
     server = Server(tools)
     for name in TOOLS:
         tool = getattr(tools, name)
-        description = " ".join((inspect.getdoc(tool) or "").format(checks=FOR_AGENTS).split())
+        description = " ".join((inspect.getdoc(tool) or "").format(checks=with_tools(HOW_TO_CHECK)).split())
         hints = ToolAnnotations(read_only_hint=name in READ_ONLY, destructive_hint=name in DESTRUCTIVE)
         if name == "propose":
             tool = asking(_guarded(tool, name, tools.pages))

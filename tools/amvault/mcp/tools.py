@@ -151,7 +151,8 @@ class Tools:
         """Save what the next agent should know; never a secret.
         New note: kind, title, body; supersedes names an older note or lesson that it replaces.
         Feedback is a correction by the human: title it with the lesson; when is the words of a task
-        that it applies to; {checks}
+        that it applies to. {checks}
+        Saving a title again adds checks; drop_check ends one.
         A shared project is a topic for all.
         Existing note: path and body, with append=true, or with read's version to replace its text."""
         if not path and (append or version):
@@ -162,9 +163,7 @@ class Tools:
         if not path:
             return self._new(Draft(kind, title, body, summary, source, supersedes, cues), project, shared)
         if any(cues):
-            raise Refused(
-                "To give a note `when` or checks, save it again by its title and body, with no path."
-            )
+            raise Refused("To give a note `when` or checks, save it again by its title, with no path.")
 
         def plan(change: Change) -> str:
             if summary or source:
@@ -182,18 +181,18 @@ class Tools:
         return self._apply(plan)
 
     def _new(self, draft: Draft, project: str, shared: bool) -> str:
-        vault, remarks, repos = self.vault, [], []
+        vault, repos = self.vault, []
         if draft.kind not in ("project", "source"):
-            is_doubtful = self._is_remembered(vault, project) and len(set(self.chosen)) > 1
+            if self._is_remembered(vault, project) and len(set(self.chosen)) > 1:
+                names = ", ".join(dict.fromkeys(self.chosen))
+                raise Refused(f"Several projects have come up: {names}. Give the one that this is for.")
             project = self._required_project(vault, project).name
-            if is_doubtful:
-                remarks.append(f"It went to {project}, which was chosen last. Move it if you meant another.")
         if starts_work := draft.kind == "project" and not shared:
             repos = _unclaimed(vault, draft.title, self.agent)
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)
         if starts_work:
             self.chosen.append(path.rpartition("/")[2])
-        remarks += [f"It claims the working folder: its overview lists {repo} under repos." for repo in repos]
+        remarks = [f"It claims the working folder: its overview lists {repo} under repos." for repo in repos]
         return "\n".join([path, *remarks, *change.notices])
 
     def move(self, old: str, new: str) -> str:

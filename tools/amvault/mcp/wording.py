@@ -2,7 +2,7 @@
 
 import re
 
-from amvault.lessons.checks import CHECKS
+from amvault.lessons.cues import PARAMETERS
 
 # For each command that a tool can stand in for: that tool, and the parameters of its plain arguments.
 TOOL_FOR = {
@@ -27,8 +27,8 @@ RENAMED = {
 }
 COMMAND = re.compile(rf"`({'|'.join(TOOL_FOR)})((?: [^`\n]*)?)`")
 ARGUMENT = re.compile(r"""(?:(-p|--[a-z-]+)(?: |$))?("[^"]*"|'[^']*'|[^\s-]\S*)?""")
-OPTIONS = "|".join(name.replace("_", "-") for name in ("stated", "supersedes", "when", "budget", *CHECKS))
-OPTION = re.compile(rf"(?<=[ (`])--({OPTIONS})\b(?!-)")
+OPTIONS = "|".join(name.replace("_", "-") for name in ("stated", "supersedes", "when", "budget", *PARAMETERS))
+OPTION = re.compile(rf"(?<![\w-])--({OPTIONS})\b(?!-)")
 BARE_CHECK = re.compile(r"(?<=\b[Rr]un )vault-check\b(?! -)")
 OTHER_COMMAND = re.compile(r"`(?:amvault|vault-check|git) [^`\n]+`| --vault\b")
 # A message quotes the user's own words, such as a lesson's title, in double quotes.

@@ -9,12 +9,12 @@ from amvault.base.paths import first_free, is_note, is_under, slug, stem
 from amvault.base.sync_copies import is_conflict_copy
 from amvault.base.text import fold, spliced
 from amvault.base.words import wording
-from amvault.lessons.checks import as_properties
+from amvault.lessons.checks import NOT_IN, Checks, as_properties, described
 from amvault.lessons.cues import Cues
 from amvault.lessons.queue_table import Row, load_queue, stands_behind
 from amvault.lessons.validation import working
 from amvault.queue.rows import find, set_cell
-from amvault.vault.note import Note
+from amvault.vault.note import Note, load_note
 from amvault.vault.view import View
 from amvault.write.move import relocate
 from amvault.write.naming import free_name
@@ -46,6 +46,7 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
         path = next((note.path for note in _principles(change) if _states(row, note)), None)
         if row.status == "approved":
             path = path or _write_principle(change, row)
+            change.notices += filter(None, [checks_left_behind(change, row)])
             _list_in_index(change, path)
             set_cell(change, row, "status", "graduated")
         paths += [path] if path else []
@@ -57,8 +58,28 @@ def _states(row: Row, note: Note) -> bool:
     """Tell whether a principle has this row's wording and checks. Having the row's name is not enough."""
     rule, text = (f" {' '.join(wording(said))} " for said in (row.rule, note.body))
     linked = f"[[{stem(note.path)}]]" == row.written_rule
-    has_cues = not row.cues or Cues.of(note) == (row.when, working(row.properties))
+    has_cues = not row.cues or all(note.values(name) == texts for name, texts in _cues(row).items())
     return stands_behind(row, note) and (row.status == "graduated" or ((linked or rule in text) and has_cues))
+
+
+def _cues(row: Row) -> Checks:
+    """Return the properties that a row gives its principle: those that the human saw, and that work."""
+    cues = {"when": [row.when] if row.when else [], NOT_IN: row.properties.get(NOT_IN, [])}
+    return {name: texts for name, texts in (cues | as_properties(working(row.properties))).items() if texts}
+
+
+def checks_left_behind(view: View, row: Row) -> str:
+    """Write a notice if a row has no check although its evidence has some. Otherwise return nothing."""
+    taught = Cues.of_several(
+        [Cues.of(load_note(view.vault, path)) for path in row.evidence if path in view.listing.files]
+    )
+    if row.properties or not taught.checks:
+        return ""
+    lines = "; ".join(described(taught.checks))
+    return (
+        f"{row.shown_id} has no check, so those of its evidence hold only in their own projects: {lines}. "
+        "To enforce one everywhere, add it to the rule."
+    )
 
 
 def _write_principle(change: Change, row: Row) -> str:
@@ -67,8 +88,8 @@ def _write_principle(change: Change, row: Row) -> str:
     listed = "".join(f"\n  - {quoted(link)}" for link in links)
     evidence = listed or f" {quoted(row.written.get('evidence', ''))}"
     properties = f"type: principle\ncreated: {date.today()}\nqueue: {quoted(row.id)}\nevidence:{evidence}"
-    cues: dict[str, str | list[str]] = {"when": row.when, **as_properties(working(row.properties))}
-    properties += "".join(f"\n{name}: {quoted(value)}" for name, value in cues.items() if value)
+    for name, texts in _cues(row).items():
+        properties += f"\n{name}: {quoted(texts[0] if name == 'when' else texts)}"
     change.write(path, f"---\n{properties}\n---\n# {row.written_rule}\n", privileged=True)
     return path
 

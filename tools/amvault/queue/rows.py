@@ -40,7 +40,7 @@ def add(change: Change, rule: str, evidence: list[str], *, stated: bool = False,
     rule = _required(rule)
     if row := _known(change, rule):
         change.notices.append(f"The queue has that rule already, as {row.shown_id}.")
-        if any(cues) and cues != (row.when, row.checks):
+        if any(cues) and (cues.when, cues.properties) != (row.when, row.properties):
             change.notices.append("Its cue and checks stay as they are. Only the human changes those.")
         return _bump(change, row, evidence, stated=stated)
     notes = _evidence(change, evidence)
@@ -54,7 +54,8 @@ def add(change: Change, rule: str, evidence: list[str], *, stated: bool = False,
     change.summary = f"Propose a rule: {rule}"
     taught = [Cues.of(load_note(change.vault, path)) for path in notes]
     cell = ", ".join([_links(change, notes), *([STATED] if stated else [])])
-    return _new_row(change, rule, cues if any(cues) else Cues.of_several(taught), cell, NEW)
+    chosen = cues if cues.checks else Cues.of_several(taught)._replace(not_in=cues.not_in)
+    return _new_row(change, rule, chosen._replace(when=cues.when or chosen.when), cell, NEW)
 
 
 def add_own(change: Change, rule: str, cues: Cues) -> Row:
@@ -83,13 +84,19 @@ def _known(view: View, rule: str) -> Row | None:
 
 def _new_row(change: Change, rule: str, cues: Cues, evidence: str, status: str) -> Row:
     refuse_secrets(*cues.texts)
-    when, checks = cues = cues.required_to_work()
+    cues = cues.required_to_work()
     row_id = id_for(rule, load_queue(change).rows)
     _append_row(
-        change, {"rule": rule_cell(rule, when, checks), "evidence": evidence, "status": status, "id": row_id}
+        change,
+        {
+            "rule": rule_cell(rule, cues.when, cues.properties),
+            "evidence": evidence,
+            "status": status,
+            "id": row_id,
+        },
     )
     row = _known(change, rule)
-    if not row or (row.when, row.checks) != cues:
+    if not row or (row.when, row.properties) != (cues.when, cues.properties):
         raise Refused(f"That rule would not read back from {change.vault.queue}. Put it in plainer words.")
     return row
 

@@ -67,6 +67,7 @@ def build(
     budget: int = 0,
     *,
     with_agents_md: bool = True,
+    with_rules: bool = True,
     worded: Callable[[str], str] = str,
 ) -> Context:
     """Write the read order for a project, or for none, within a budget of bytes.
@@ -74,7 +75,7 @@ def build(
     `worded` respells the commands in our own advice for this reader. It never gets the user's text.
     """
     budget = budget or vault.settings["budgets"]["context"]
-    rules = read_order.rules(vault, project, with_agents_md)
+    rules = read_order.rules(vault, project, with_agents_md) if with_rules else []
     memory = read_order.project_memory(project, budget) if project else Memory()
     name = shlex.quote(project.name) if project else "PROJECT"
     how_to_save = worded(HOW_TO_SAVE.format(project=name, checks=HOW_TO_CHECK))

@@ -63,7 +63,7 @@ def _path_to_edit(change: Change, name: str, text: str) -> str:
 
 
 def set_property(
-    change: Change, path: str, name: str, value: str | list[str], *, privileged: bool = False
+    change: Change, path: str, name: str, value: str | list[str] | None, *, privileged: bool = False
 ) -> None:
     note = change.read(path)
     try:

@@ -21,6 +21,7 @@ a0d287ab 7f535d17 1c8f9fbf 80768482 820f3938 ce469377 81dc0e14 009a50bb d49c36e3
 
 def take_out(change: Change) -> None:
     """Delete the made-up lines from every project. A feedback note that held nothing else goes too."""
+    change.may_end = lambda loss: not loss.check  # No made-up lesson had one.
     for path in change.listing.files:
         if (
             change.vault.holds("projects", path)
@@ -35,7 +36,6 @@ def take_out(change: Change) -> None:
             ]
             if own == lines:
                 continue
-            change.may_end = lambda loss: not loss.check
             if is_raw_feedback(change.vault, path) and not Note(path, "\n".join(own)).body.strip():
                 change.put(path, None)
             else:

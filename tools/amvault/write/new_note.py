@@ -7,14 +7,13 @@ from typing import NamedTuple
 from amvault.base.errors import Refused, VaultError
 from amvault.base.paths import is_note, slug, stem
 from amvault.base.text import clean_line, fold, one_line, printable, with_line_feeds
-from amvault.lessons import in_force
-from amvault.lessons.checks import as_properties
+from amvault.lessons.checks import is_check, sets_in
 from amvault.lessons.cues import NO_CUES, Cues
-from amvault.lessons.in_force import comparable
 from amvault.lessons.lesson import ADVICE
+from amvault.lessons.messages import in_plain_words
 from amvault.vault.note import Note, load_note
-from amvault.vault.projects import ENDINGS, Project, has_ending
-from amvault.write import new_decision, templates
+from amvault.vault.projects import ENDINGS, Project, has_ending, is_feedback, project_of
+from amvault.write import lesson_again, new_decision, templates
 from amvault.write.edit import set_property, warn_of_broken_links
 from amvault.write.naming import free_name, point_out_near_duplicate
 from amvault.write.transaction.change import Change, refuse_secrets
@@ -25,6 +24,8 @@ TEMPLATES = {
     "doc": "deliverable.md",
     "source": "source-note.md",
 }
+TAKEN_FROM_BODY = ("when", "summary", "type", "created")
+SAVED_ALREADY = "That is saved already, so there is no second note."
 
 
 class Draft(NamedTuple):
@@ -42,13 +43,13 @@ def new_note(change: Change, project: Project | None, draft: Draft) -> str:
     refuse_secrets(draft.title, draft.body, draft.summary, draft.source, draft.supersedes, *draft.cues.texts)
     if any(draft.cues) and draft.kind != "feedback":
         raise Refused("Only feedback takes `when` and checks. Save this as feedback, or leave them out.")
+    draft = _with_own_properties(draft)
     title = required_title(draft.title)
     body = with_line_feeds(printable(draft.body)).replace("\0", "").strip("\n")
     if fold(Note("", body).heading) == fold(title) and body.lstrip().startswith("#"):
         body = body.lstrip().partition("\n")[2].strip("\n")
     summary, source = clean_line(draft.summary), _portable(change, draft.source)
     draft = draft._replace(title=title, body=body, summary=summary, source=source)
-    draft = draft._replace(cues=draft.cues.required_to_work())
     change.summary = f"Save {draft.kind}: {title}"
     if draft.kind == "decision":
         assert project
@@ -56,11 +57,49 @@ def new_note(change: Change, project: Project | None, draft: Draft) -> str:
         path, anchor = new_decision.add(change, project, title, text, draft.source)
         if draft.supersedes and not new_decision.supersede(change, path, draft.supersedes, anchor):
             _supersede(change, draft.supersedes, path, anchor)
+    elif draft.kind == "feedback":
+        assert project
+        path = _save_lesson(change, project, draft)
     else:
         path = _save(change, project, draft)
-        for old in _superseded_by(change, project, draft, path) if draft.supersedes else ():
-            _supersede(change, old, path)
+        if draft.supersedes:
+            _supersede(change, draft.supersedes, path)
     warn_of_broken_links(change, path, f"{draft.summary}\n\n{draft.source}\n\n{body}")
+    return path
+
+
+def _with_own_properties(draft: Draft) -> Draft:
+    """Take the `when` and the checks from properties at the top of a lesson's body, where they do nothing."""
+    given = Note("", with_line_feeds(draft.body).lstrip("\n"))
+    if draft.kind != "feedback" or not (given.value("when") or any(map(is_check, given.properties))):
+        return draft
+    if unknown := [name for name in given.properties if not is_check(name) and name not in TAKEN_FROM_BODY]:
+        raise Refused(f"The body begins with properties, and {unknown[0]} would be lost. Leave that out.")
+    cues = draft.cues._replace(
+        when=draft.cues.when or given.value("when"), checks=[*draft.cues.checks, *sets_in(given.properties)]
+    )
+    return draft._replace(body=given.body, summary=draft.summary or given.value("summary"), cues=cues)
+
+
+def _save_lesson(change: Change, project: Project, draft: Draft) -> str:
+    replaced = lesson_again.superseded(change, project, draft.supersedes) if draft.supersedes else []
+    namesakes = [] if replaced else lesson_again.notes_titled(project, draft.title)
+    # A title without a new text means the lesson that is there. So does one with a check to drop.
+    if namesakes and (draft.cues.dropped or not (draft.body or draft.summary or draft.source)):
+        change.notices.append(SAVED_ALREADY)
+        holder = next((note for note in namesakes if note.checks), namesakes[0])
+        path = holder.path
+        lesson_again.add_cues(change, path, draft.cues)
+    else:
+        if replaced:
+            draft = draft._replace(
+                cues=lesson_again.inherited(change, project, draft.title, draft.cues, replaced)
+            )
+        path = _save(change, project, draft)
+    for old in replaced:
+        if old != path or len(replaced) == 1:
+            _supersede(change, old, path)
+    change.notices += in_plain_words(Cues.of(Note(path, change.read(path).text)).checks)
     return path
 
 
@@ -73,14 +112,13 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
         _lesson_in(draft) if draft.kind == "feedback" else _first_sentence(draft.body)
     )
     agent = "" if change.agent == "unknown" else change.agent
-    texts = {"summary": summary, "source": draft.source, "agent": agent, "when": draft.cues.when}
-    properties: dict[str, str | list[str]] = {**texts, **as_properties(draft.cues.checks)}
+    properties: dict[str, str | list[str]] = {"summary": summary, "source": draft.source, "agent": agent}
     text = templates.note(vault, TEMPLATES[draft.kind], draft.title, draft.body, properties)
     fresh, others = Note(f"{folder}/{name}.md", text), _neighbours(change, folder, name)
     for other in others:
         if (other.heading or name in other.path) and _says_the_same(other, fresh, draft):
-            change.notices.append("That is saved already, so there is no second note.")
-            _add_cues(change, other, draft.cues)
+            change.notices.append(SAVED_ALREADY)
+            lesson_again.add_cues(change, other.path, draft.cues)
             return other.path
     if draft.kind == "feedback":
         name = f"{date.today()}-{name}"
@@ -90,22 +128,12 @@ def _save(change: Change, project: Project | None, draft: Draft) -> str:
         name = f"doc-{max(numbers, default=0) + 1:03}-{name}"
     path = f"{folder}/{free_name(change, name, project)}.md"
     change.write(path, text)
+    lesson_again.add_cues(change, path, draft.cues)
     if not draft.supersedes:
         single = (other for other in others if not _collects(other.path))
         labelled = {f'"{other.title}" ({other.path})': other.titled for other in single}
         point_out_near_duplicate(change, fresh.titled, labelled)
     return path
-
-
-def _add_cues(change: Change, note: Note, cues: Cues) -> None:
-    """Give a lesson that is saved again its new `when` and checks."""
-    if cues.when and cues.when != note.value("when"):
-        set_property(change, note.path, "when", cues.when)
-    for name, patterns in as_properties(cues.checks).items():
-        if not set(patterns) <= set(note.values(name)):
-            set_property(change, note.path, name, list(dict.fromkeys([*note.values(name), *patterns])))
-    if note.path in change.edits:
-        change.notices.append("It now has the `when` and the checks that you gave.")
 
 
 def _neighbours(change: Change, folder: str, name: str) -> list[Note]:
@@ -150,31 +178,6 @@ def _portable(change: Change, source: str) -> str:
     return change.vault.relative(source) or "/".join(re.split(r"[\\/]", source)[-2:])
 
 
-def _superseded_by(change: Change, project: Project | None, draft: Draft, path: str) -> list[str]:
-    """Find the notes that a draft replaces. An agent may know a lesson only by its title."""
-    if not project or draft.kind != "feedback":
-        return [draft.supersedes]
-    standing = [lesson for lesson in in_force.of_project(project) if lesson.path != path]
-    wanted = comparable(draft.supersedes)
-    named = [
-        lesson
-        for lesson in standing
-        if wanted in map(comparable, [lesson.title, f"{lesson.title} {lesson.text}"])
-    ]
-    if any(lesson.kind == "compacted" and not lesson.notes for lesson in named):
-        advice = 'Move it under "## Dropped" there, and save this without superseding.'
-        raise Refused(f"That lesson stands in {project.compacted} with no note behind it. {advice}")
-    names = {name for lesson in named for name in lesson.notes}
-    if notes := in_force.notes_named(project, names):
-        return [note.path for note in notes]
-    name = fold(stem(change.find(draft.supersedes)))
-    for lesson in standing:
-        if name in lesson.notes and len(lesson.notes) > 1:
-            advice = "To withdraw it, save again, and supersede it by that title."
-            change.notices.append(f'"{lesson.title}" still stands, through another note. {advice}')
-    return [draft.supersedes]
-
-
 def _collects(path: str) -> bool:
     """Tell whether a note holds many lessons or facts, so that no single one can replace it."""
     return path.endswith("/compacted.md") or any(has_ending(path, ending) for ending in ENDINGS)
@@ -186,10 +189,15 @@ def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> N
         raise Refused(
             f"{old} cannot be superseded: name an older note with a single fact, or correct it in place."
         )
+    if is_feedback(change.vault, old) and not (
+        is_feedback(change.vault, successor)
+        and project_of(change.vault, old) == project_of(change.vault, successor)
+    ):
+        advice = f"Save feedback in {project_of(change.vault, old)} instead."
+        raise Refused(f"{old} is a lesson, and only feedback of its own project supersedes it. {advice}")
     link, earlier = change.link_to(successor, anchor), Note(old, change.read(old).text).successor
     if earlier and earlier != link:
         between = change.resolver.resolve(old, re.split("[|#]", earlier.strip("[]"))[0])
         if between and between != successor and "#" not in earlier:
             raise Refused(f"{old} is superseded already, by {between}. Name that note with --supersedes.")
-    change.allow_losses()
     set_property(change, old, "superseded_by", link)

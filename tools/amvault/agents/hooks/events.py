@@ -1,35 +1,34 @@
 """Answering a host's hooks. Whatever goes wrong here, the user's work goes on."""
 
 import os
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from amvault.agents.hooks import named_project, saves
 from amvault.agents.hooks.guard import objection
 from amvault.agents.hosts import host_named, sender_of, tool_kind
 from amvault.agents.hosts.host import Answer, Host
 from amvault.base.errors import VaultError
 from amvault.base.paths import native
-from amvault.calls.tool_call import ToolCall, first_text, read_call
-from amvault.lessons import history, in_force, watch
-from amvault.lessons.history import RECALLED, STOPPED
-from amvault.lessons.lesson import Lesson
-from amvault.lessons.session import NUDGE, REMINDER, Session, is_the_humans
-from amvault.lessons.verdict import judge
-from amvault.vault.projects import Workplace, workplace
+from amvault.calls.tool_call import ToolCall, first_text, read_call, read_other_tool
+from amvault.lessons import debts, history, in_force, messages
+from amvault.lessons.history import OVERRIDDEN, RECALLED, STOPPED
+from amvault.lessons.session import Session
+from amvault.lessons.verdict import IN_FULL, PROMPT, TURNS, Abilities, Verdict, judge
+from amvault.vault.projects import Project, Workplace, workplace
 from amvault.vault.vault import Vault
-
-if TYPE_CHECKING:
-    from amvault.recall.context import Context
 
 EVENTS = ("start", "subagent", "compact", "prompt", "tool", "reply", "stop")  # each is a method of Hook
 MUTE = "AMVAULT_MUTE"
-MAX_LESSON = 800  # bytes of each lesson in a denial
 MIN_BUDGET = 200  # enough to say where the rules are
-OUR_CONTEXT = r"(?s)\A\s*(?:<hook_context>.*?</hook_context>\s*)+"  # Gemini puts it before the prompt.
+ENDED = "ended"  # the session's event of a turn that the agent ended itself
+UNJUDGED = (
+    "amvault: this call is too long or too involved to be checked against the human's lessons. "
+    "Make sure yourself that it follows them."
+)
+REPEAT = "Then repeat this call, and it goes through."
 
 
 def answer(host_name: str, event: str, root: str, payload: dict[str, Any], *, log_chats: bool) -> Answer:
@@ -44,8 +43,10 @@ def answer(host_name: str, event: str, root: str, payload: dict[str, Any], *, lo
     if event not in EVENTS or (os.environ.get(MUTE) and event != "tool"):
         return None
     if not os.path.isdir(root):
-        missing = f"The memory vault is not at {root}. Go on, but tell the human to run `amvault doctor`."
-        return host.inject(event, missing) if event == "start" else None
+        missing = (
+            f"amvault: the memory vault is not at {root}, so no lesson is in force. Run `amvault doctor`."
+        )
+        return host.alarm(missing) if event == "start" else None
     handle: Callable[[], Answer] = getattr(Hook(host, root, payload, log_chats), event)
     return handle()
 
@@ -58,115 +59,188 @@ class Hook:
         except VaultError as error:
             # Without the settings, the opt-outs from logging are unknown.
             self.vault, self.log_chats, self.fault = Vault(root, read_settings=False), False, str(error)
-        workspaces = payload.get("workspace_roots") or [""]
-        self.folder = Path(os.path.expanduser(native(self._field("cwd") or workspaces[0])) or Path.cwd())
-        session_id = self._field("conversation_id", "session_id", "sessionId")
+        folders = [self._field("cwd"), *(payload.get("workspace_roots") or [])]
+        self.folders = [Path(os.path.expanduser(native(folder))) for folder in folders if folder] or [
+            Path.cwd()
+        ]
+        self.folder = self.folders[0]
         self.subagent_id = self._field("agent_id", "agentId")
-        self.session = Session(host.name, session_id and session_id + self.subagent_id)
+        self.session = Session(
+            host.name, self._field("conversation_id", "session_id", "sessionId"), self.subagent_id
+        )
 
     def _field(self, *names: str) -> str:
         return first_text(self.payload, *names)
 
     @cached_property
-    def workplace(self) -> Workplace:
+    def own_workplace(self) -> Workplace:
         return workplace(self.vault, self.folder)
 
-    def tool(self) -> Answer:
-        tool, folder = self._field("tool_name", "toolName"), str(self.folder)
-        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
-        if tool == self.host.subagent_tool and not os.environ.get(MUTE):
-            return self.host.brief(arguments, self._context().text)
-        call = read_call(tool_kind(self.host, tool), arguments, folder)
-        if reason := objection(self.vault, call, folder, self.host.tells_shell_folder):
-            return self.host.deny(reason)
-        if (call.runs or call.writes) and (denial := self._hold_to_lessons(call)):
-            return denial
-        # A host that reports a compaction does not run the start hook after it, even in mid-task.
-        may_have_lost = "compact" in self.host.events and not os.environ.get(MUTE)
-        return self.start("tool") if may_have_lost and self.session.lost_context() else None
-
-    def _hold_to_lessons(self, call: ToolCall) -> Answer:
-        outcome, given = judge(self.vault, self.workplace, call, self.session, self.host.can_ask)
-        if outcome == "asked":
-            return self.host.ask(
-                _told("The agent wants to go against a lesson:", given, "Allow it this once?")
-            )
-        # Without a session's id, the reminder would hold the same call back for ever.
-        if outcome == "reminded" and self.session.id:
-            self._count(RECALLED, given)
-            advice = "Do what it asks, if you have not yet. Then repeat this call, and it goes through."
-            return self.host.deny(_told("First, a lesson from the human:", given, advice))
-        if outcome != "stopped":
-            return None
-        self._count(STOPPED, given)
-        way_out = (
-            "repeat this very call, and they are asked" if self.host.can_ask else "they must do it themselves"
-        )
-        advice = f"Follow it, and do not work around it. If the human wants an exception, {way_out}."
-        return self.host.deny(_told("Stopped by a lesson from the human:", given, advice))
-
-    def _count(self, event: str, given: list[Lesson]) -> None:
-        with suppress(OSError):
-            for lesson in given:
-                history.count(event, lesson)
-        if event == STOPPED and self.workplace.project:
-            # So that status shows it, if the agent now removes the check.
-            watch.observe(self.vault, [None, self.workplace.project])
+    @property
+    def workplace(self) -> Workplace:
+        """The working folder's project, or else the one that this conversation has turned to."""
+        own = self.own_workplace
+        return own if own.project else own._replace(project=named_project.active(self.vault, self.session))
 
     def start(self, event: str = "start") -> Answer:
         from amvault.recall.status import headline
         from amvault.vault import checkouts
 
-        if self._field("source") in ("compact", "clear"):
+        source = self._field("source") if event == "start" else ""
+        if source in ("compact", "clear"):
             self.compact()
-        self.session.note("start")
-        if project := self.workplace.project:
+        line = (
+            headline(self.vault, self.workplace.project) if event == "start" and not self.subagent_id else ""
+        )
+        if self.own_workplace.project:
             checkouts.remember(self.vault, self.folder)
-        context = self._context()
-        answer = self.host.inject(event, context.text)
-        line = headline(self.vault, project) if event == "start" else ""
-        return self.host.with_line_for_human(answer, line) if line else answer
+        if source in self.host.drops_context_on:  # The next prompt brings it instead.
+            return self.host.with_line_for_human(None, line)
+        self.session.note_start()
+        notice = "" if self.host.shows_line or not line else f"If this is news, tell the human: {line}\n"
+        return self.host.with_line_for_human(self.host.inject(event, self._context(notice)), line)
 
     def subagent(self) -> Answer:
-        return self.host.inject("subagent", self._context().text)
-
-    def _context(self) -> "Context":
-        from amvault.recall import context
-
-        notice = f"Tell the human: {self.fault}\n" if self.fault else ""
-        budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
-        has_agents_md = self.vault.relative(self.folder) == "" and self.host.loads_agents_md(self.vault)
-        built = context.build(self.vault, self.workplace.project, budget, with_agents_md=not has_agents_md)
-        return built._replace(text=notice + built.text)
+        return self.host.inject("subagent", self._context())
 
     def compact(self) -> None:
-        self.session.note("compact")
+        self.session.note_compaction()
+
+    def _context(self, notice: str = "", *, with_rules: bool = True, for_this_agent: bool = True) -> str:
+        """Return the start context, and note which reminders it has made needless."""
+        from amvault.recall import context
+
+        project = self.workplace.project
+        notice += f"Tell the human: {self.fault}\n" if self.fault else ""
+        others = {
+            other.name for folder in self.folders[1:] if (other := workplace(self.vault, folder).project)
+        }
+        notice += "".join(
+            f"{named_project.how_to_open(name)}\n"
+            for name in sorted(others)
+            if not project or name != project.name
+        )
+        budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
+        has_agents_md = self.vault.relative(self.folder) == "" and self.host.loads_agents_md(self.vault)
+        built = context.build(
+            self.vault, project, budget, with_agents_md=not has_agents_md, with_rules=with_rules
+        )
+        rules = [rule for rule in in_force.of_rules(self.vault) if rule.path in built.included]
+        if for_this_agent:
+            self.session.note_given(
+                IN_FULL, (lesson.title for lesson in (*rules, *built.lessons_in_full) if lesson.checks)
+            )
+        return notice + built.text
 
     def prompt(self) -> Answer:
-        from amvault.agents.hooks.corrections import is_correction
-
-        text = re.sub(OUR_CONTEXT, "", self._field("prompt"))
-        if not self.session.id or self.subagent_id or not is_the_humans(text):
+        text = self.host.typed(self.payload)
+        if not self.session.id or self.subagent_id or text is None:
             return None
-        corrects = is_correction(text)
-        if corrects:
-            self.session.note("correction")
+        turns = [value for value in self.session.values(TURNS) if value in (PROMPT, ENDED)]
+        if turns[-1:] == [PROMPT]:  # The person has interrupted the last turn.
+            debts.at_turns_end(self.vault, self.session)
+        self.session.note((TURNS, PROMPT))
         self._log("user", text)
-        if self.session.lost_context():
-            return self.start("prompt")
-        # Only the first correction of a session holds the agent up at its end.
-        said = [self._recalled(text), REMINDER if corrects and self.session.was_nudged else ""]
-        return self.host.inject("prompt", "\n\n".join(filter(None, said))) if any(said) else None
+        if not self.host.takes_context_with_prompt:
+            return None
+        named = [] if self.own_workplace.project else named_project.named_in(text, self.vault)
+        opened, line = self._turn_to(named)
+        if self.session.has_lost_context():
+            return self.host.with_line_for_human(self.start("prompt"), line)
+        said = [opened, "" if line else self._recalled(text), saves.reminder(self.session)]
+        answer = self.host.inject("prompt", "\n\n".join(filter(None, said))) if any(said) else None
+        return self.host.with_line_for_human(answer, line)
+
+    def _turn_to(self, projects: list[Project]) -> tuple[str, str]:
+        """Take note of projects that came up. Return what to tell the agent, and the line for the person."""
+        chosen, others = named_project.note(self.session, projects)
+        if chosen:
+            return self._context(
+                with_rules=False
+            ), f"amvault: this conversation is now about the project {chosen.name}."
+        return "\n".join(named_project.how_to_open(other.name) for other in others), ""
 
     def _recalled(self, prompt: str) -> str:
-        if not self.host.takes_context_with_prompt:
-            return ""
         from amvault.lessons.for_prompt import applying_to, as_text
 
         applying = applying_to(prompt, in_force.standing(self.vault, self.workplace.project))
-        new = [lesson for lesson in applying if self.session.is_first(f"recalled_{lesson.names[0]}")]
-        self._count(RECALLED, new)
-        return as_text(new) if new else ""
+        new = [lesson for lesson in applying if not self.session.remembers(RECALLED, lesson)]
+        if not new or not self.session.note_given(RECALLED, (lesson.title for lesson in new)):
+            return ""
+        self.session.note_given(IN_FULL, (lesson.title for lesson in new))
+        for lesson in new:
+            history.count(RECALLED, lesson)
+        return as_text(new)
+
+    def tool(self) -> Answer:
+        tool, folder = self._field("tool_name", "toolName"), str(self.folder)
+        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
+        if kind := tool_kind(self.host, tool):
+            call = read_call(kind, arguments, folder)
+        else:
+            call = read_other_tool(self.host.usual_names(tool), arguments, folder)
+        if reason := objection(self.vault, call, folder, self.host.tells_shell_folder):
+            return self.host.deny(reason)
+        abilities = Abilities(self.host.can_ask, self.host.can_tell)
+        verdict = (
+            judge(self.vault, self.workplace, saves.without_our_tools(call), self.session, abilities)
+            if call.steps
+            else Verdict("allowed", [], [])
+        )
+        self._record(verdict, call)
+        told = messages.for_verdict(verdict, self.host.can_ask) if verdict.hits else ""
+        if verdict.outcome in ("exception", "asked"):
+            return self.host.ask(told)
+        if verdict.outcome in ("stopped", "ask-first", "held"):
+            return self.host.deny(told)
+        saves.note(self.vault, self.session, call)
+        if os.environ.get(MUTE):
+            return None
+        if tool == self.host.subagent_tool:
+            return self.host.brief(arguments, self._context(for_this_agent=False))
+        # A host that reports a compaction does not run the start hook after it, even in mid-task.
+        if "compact" in self.host.events and self.session.has_lost_context():
+            return self.start("tool")
+        return self._along_with(call, told)
+
+    def _along_with(self, call: ToolCall, told: str) -> Answer:
+        """Give the agent what it should know about a call that may go ahead."""
+        written = (
+            named_project.written_to(call, self.vault)
+            if call.writes and not self.own_workplace.project
+            else []
+        )
+        opened, line = self._turn_to(written)
+        is_unjudged = call.is_cut_short
+        if is_unjudged and not self.host.can_tell:  # Such a host hears only denials, so it gets one, once.
+            event = ("unjudged", str(len(call.script)))
+            is_unjudged = event not in self.session.events and self.session.note(event)
+        if not (text := "\n\n".join(filter(None, [opened, told, UNJUDGED if is_unjudged else ""]))):
+            return None
+        if self.host.can_tell:
+            return self.host.with_line_for_human(self.host.inject("tool", text), line)
+        return (
+            self.host.with_line_for_human(self.host.deny(f"{text}\n\n{REPEAT}"), line)
+            if opened or is_unjudged
+            else None
+        )
+
+    def _record(self, verdict: Verdict, call: ToolCall) -> None:
+        if not verdict.hits and not verdict.too_slow:
+            return
+        from amvault.lessons import watch
+
+        for lesson in verdict.too_slow:
+            watch.report_slow(self.vault, lesson)
+        for hit in verdict.hits:
+            if verdict.outcome in ("held", "told"):
+                history.count(RECALLED, hit.lesson)
+            else:
+                history.count(
+                    OVERRIDDEN if verdict.outcome == "exception" else STOPPED, hit.lesson, call.shown
+                )
+        if verdict.outcome == "stopped":  # The person is then told if the agent removes the check.
+            watch.observe_all(self.vault)
 
     def reply(self) -> None:
         if self.log_chats:
@@ -175,28 +249,19 @@ class Hook:
     def stop(self) -> Answer:
         if self.subagent_id:
             return None
-        was_nudged = self.payload.get("stop_hook_active") or self.payload.get("loop_count")
-        if not (was_nudged and self.host.repeats_answer_after_nudge):
+        was_sent_back = self.payload.get("stop_hook_active") or self.payload.get("loop_count")
+        if not (was_sent_back and self.host.repeats_answer_when_sent_back):
             self.reply()
-        if not self.session.id or was_nudged or self._field("status") in ("aborted", "error"):
+        self.session.note((TURNS, ENDED))
+        unpaid = debts.at_turns_end(self.vault, self.session)
+        if not unpaid or self._field("status") in ("aborted", "error"):
             return None
-        self.session.note("stop")
-        return (
-            self.host.nudge(NUDGE) if self.session.claim_nudge(self.vault, self.workplace.project) else None
-        )
+        for debt in unpaid:
+            history.count(STOPPED, debt.lesson, "(the end of a turn)")
+        return self.host.send_back(messages.for_debts(unpaid))
 
     def _log(self, role: str, text: str) -> None:
         if self.log_chats and self.session.id and text.strip():
             from amvault.agents import chat_log
 
             chat_log.log(self.vault, self.session.id, self.host.name, self.folder, role, text)
-
-
-def _told(opening: str, given: list[Lesson], advice: str) -> str:
-    return "\n\n".join(
-        [
-            f"{opening} {given[0].in_full(MAX_LESSON)}",
-            *(more.in_full(MAX_LESSON) for more in given[1:]),
-            advice,
-        ]
-    )

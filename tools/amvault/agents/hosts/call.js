@@ -2,18 +2,20 @@
 import { execFile } from "node:child_process";
 
 const COMMANDS = __COMMANDS__;
-const JUDGED_TOOLS = /^(__TOOLS__)$/;
+const JUDGED_TOOLS = /__TOOLS__/;
+const GONE = __GONE__;
 
-// Any failure is an empty answer, so that a broken vault never blocks other work.
+// A failure blocks nothing, so that other work goes on. The person reads of it on start.
 function call(event, payload) {
   return new Promise((resolve) => {
     const [program, ...words] = COMMANDS[event];
-    const child = execFile(program, words, { timeout: 20000 }, (_error, output) => {
+    const child = execFile(program, words, { timeout: 20000 }, (error, output) => {
       try {
         const answer = JSON.parse(output);
         resolve({ ...answer, ...answer.hookSpecificOutput });
       } catch {
-        resolve({});
+        const isGone = error && event === "start";
+        resolve(isGone ? { systemMessage: GONE, additionalContext: `Tell the human: ${GONE}` } : {});
       }
     });
     child.stdin?.on("error", () => {});
@@ -23,7 +25,7 @@ function call(event, payload) {
 
 async function judge(session, tool_name, tool_input) {
   const answer = JUDGED_TOOLS.test(tool_name) ? await call("tool", { ...session, tool_name, tool_input }) : {};
-  return { reason: answer.permissionDecisionReason, ask: answer.permissionDecision === "ask" };
+  return { reason: answer.permissionDecisionReason, ask: answer.permissionDecision === "ask", line: answer.systemMessage };
 }
 
 function textOf(parts) {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from amvault.agents.host_files.config_file import ConfigFile, Entry
-from amvault.agents.hosts.host import Host, with_flags
+from amvault.agents.hosts.host import Answer, Host, with_flags
 from amvault.agents.hosts.own_memory import Memory, OwnMemory, spells_a_path
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
 from amvault.calls.tool_call import ToolKind
@@ -54,7 +54,8 @@ class ClaudeMemory(OwnMemory):
 class Claude(Host):
     title = "Claude Code"
     home, home_variable = "~/.claude", "CLAUDE_CONFIG_DIR"
-    can_ask = True
+    can_ask = can_tell = True
+    web_tools: ClassVar = {"Task": "Agent", **Host.web_tools}
     memory = ClaudeMemory
     tools: ClassVar = {
         **dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), ToolKind.EDIT),
@@ -71,7 +72,7 @@ class Claude(Host):
             return Entry(what, str(settings), ("permissions", name), value, listed=True)
 
         # Cursor runs these too. It allows a tool after a failed hook, and refuses it after an empty answer.
-        yield from wiring.hooks(settings, self.events, self.matcher, guard_may_fail=True)
+        yield from self.shell_hooks(wiring, settings, guard_may_fail=True)
         yield permission(ACCESS, "additionalDirectories", wiring.root)
         yield permission(ACCESS, "allow", _edits_under(wiring.root))
         if wiring.has_mcp:
@@ -90,6 +91,9 @@ class Claude(Host):
             if os.path.isfile(bash):
                 return [bash, "-c"]
         return super().windows_shell()
+
+    def send_back(self, text: str) -> Answer:
+        return self.inject("stop", text)  # It would show `block` to the person as an error.
 
     def loads_agents_md(self, vault: Vault) -> bool:
         return not (vault.root / "CLAUDE.md").is_file() or "@AGENTS.md" in vault.read("CLAUDE.md")

@@ -42,13 +42,15 @@ class Codex(Host):
     home, home_variable = "~/.codex", "CODEX_HOME"
     hooks_switch = ("config.toml", ("features", "hooks"), False)
     tells_shell_folder = False
+    can_tell = True
+    web_tools: ClassVar = {"spawn_agent": "Agent"}
     memory = CodexMemory
     tools: ClassVar = {"apply_patch": ToolKind.EDIT, "Bash": ToolKind.SYSTEM_SHELL}
     afterwards = TRUST
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         config = self.folder() / "config.toml"
-        yield from wiring.hooks(self.folder() / "hooks.json", self.events, self.matcher)
+        yield from self.shell_hooks(wiring, self.folder() / "hooks.json")
         yield from _sandbox(wiring, str(config))
         # Not `required`, or Codex would not start once the toolkit is gone. For others it waits one second.
         server = {"startup_timeout_sec": 120, "default_tools_approval_mode": "approve"}
@@ -60,6 +62,8 @@ class Codex(Host):
     def diagnose(self, scratch: Path) -> Iterator[Diagnosis]:
         from amvault.agents.child_process import converse
 
+        unseen = "it runs no hook for input to a shell that is already open, so no check sees that input"
+        yield Diagnosis(self.title, unseen, "note")
         requests: list[dict[str, object]] = [
             {"id": 1, "method": "initialize", "params": {"clientInfo": CLIENT}},
             {"id": 2, "method": "hooks/list", "params": {"cwds": [str(scratch)]}},

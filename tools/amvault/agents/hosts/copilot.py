@@ -20,7 +20,9 @@ class Copilot(Host):
     title = "Copilot CLI"
     home, home_variable = "~/.copilot", "COPILOT_HOME"
     hooks_switch = ("settings.json", ("disableAllHooks",), True)
-    can_ask = True
+    can_ask = can_tell = True
+    web_tools: ClassVar = {"web_fetch": "WebFetch", "web_search": "WebSearch", "task": "Agent"}
+    mcp_tool = ("", "-")
     tools: ClassVar = {
         **dict.fromkeys(
             ("create", "edit", "str_replace", "str_replace_editor", "apply_patch"), ToolKind.EDIT
@@ -49,7 +51,7 @@ class Copilot(Host):
         file, shell = str(self.folder() / "hooks/amvault.json"), "powershell" if os.name == "nt" else "bash"
         yield Entry(wiring.purpose("start"), file, ("version",), 1)
         for event, name in self.events.items():
-            hook = {"type": "command", shell: wiring.command(event), "timeoutSec": SECONDS}
+            hook = {"type": "command", shell: self.hook_line(wiring, event), "timeoutSec": SECONDS}
             yield Entry(wiring.purpose(event), file, ("hooks", name), hook, listed=True)
         yield from wiring.mcp(self.folder() / "mcp-config.json", type="local", tools=["*"])
         # The vault is granted in each known repository. A grant by hook would outrank the user's --deny-tool.
@@ -75,8 +77,13 @@ class Copilot(Host):
     def ask(self, reason: str) -> Answer:
         return {"permissionDecision": "ask", "permissionDecisionReason": reason}
 
-    def with_line_for_human(self, answer: Answer, line: str) -> Answer:
-        return answer
+    def printed(self, answer: Answer) -> list[str]:
+        """Put the line for the person first, as a message of progress."""
+        rest = dict(answer or {})
+        line = rest.pop("systemMessage", "")
+        return super().printed({"type": "progress", "message": line} if line else None) + super().printed(
+            rest or None
+        )
 
     def last_reply(self, payload: dict[str, Any]) -> str:
         """Read the reply from the transcript, as the payload lacks it."""

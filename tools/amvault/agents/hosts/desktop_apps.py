@@ -61,6 +61,7 @@ APPS = {
 
 class DesktopApp(Host):
     events: ClassVar = {}
+    can_tell = True
     # VS Code runs the hooks that were made for Copilot CLI, with tools of its own.
     tools: ClassVar = {
         **dict.fromkeys(("create_file", "insert_edit_into_file", "edit_notebook_file"), ToolKind.EDIT),

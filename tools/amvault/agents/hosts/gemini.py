@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from amvault.agents.host_files.config_file import Entry
-from amvault.agents.hosts.host import Answer, Host
+from amvault.agents.hosts.host import Answer, Diagnosis, Host
 from amvault.agents.hosts.wiring import ACCESS, DENY, SECONDS, Wiring
 from amvault.calls.tool_call import ToolKind
 from amvault.vault.vault import Vault
 
+# The text of the files that a prompt names with @. A file may hold the closing line too, so the last counts.
+ATTACHED = r"(?s)\s*--- Content from referenced files ---(?:.*--- End of content ---|.*)"
 POLICY = """\
 # Made by `amvault connect`.
 [[rule]]
@@ -32,9 +35,12 @@ class Gemini(Host):
         **dict.fromkeys(("write_file", "replace"), ToolKind.EDIT),
         "run_shell_command": ToolKind.SYSTEM_SHELL,
     }
+    web_tools: ClassVar = {"web_fetch": "WebFetch", "google_web_search": "WebSearch", "invoke_agent": "Agent"}
+    mcp_tool = ("mcp_", "_")
+    drops_context_on = ("clear",)
     subagent_tool = "invoke_agent"
     starts_without_vault = False
-    repeats_answer_after_nudge = True
+    repeats_answer_when_sent_back = True
     afterwards = (
         "Gemini CLI does not start while a folder that it may write to is missing. "
         "If you move the vault, connect again; if you delete it, run `amvault disconnect`."
@@ -48,7 +54,7 @@ class Gemini(Host):
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         settings = self.folder() / "settings.json"
-        yield from wiring.hooks(settings, self.events, self.matcher, SECONDS * 1000)
+        yield from self.shell_hooks(wiring, settings, SECONDS * 1000)
         yield Entry(ACCESS, str(settings), ("context", "includeDirectories"), wiring.root, listed=True)
         yield from wiring.mcp(settings, trust=True)
         if wiring.may_deny:
@@ -61,6 +67,16 @@ class Gemini(Host):
             policy = POLICY.format(pattern=pattern, message=message)
             yield Entry(DENY, str(self.folder() / "policies/amvault.toml"), (), policy)
         yield from wiring.skills()
+
+    def diagnose(self, scratch: Path) -> Iterator[Diagnosis]:
+        untrusted = "it runs no hooks in a folder that you have not trusted, so no lesson holds there"
+        yield Diagnosis(
+            self.title, untrusted, "note", "Trust each folder when it asks, or type /permissions there."
+        )
+
+    def typed(self, payload: dict[str, Any]) -> str | None:
+        prompt = super().typed(payload)
+        return prompt and re.sub(ATTACHED, "", prompt)
 
     def deny(self, reason: str) -> Answer:
         return {"decision": "deny", "reason": reason}

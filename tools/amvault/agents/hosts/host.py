@@ -1,19 +1,25 @@
 """What the toolkit knows of a host. Each host overrides what differs from these defaults."""
 
+import json
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from amvault.agents.host_files.config_file import Entry
 from amvault.agents.hosts.own_memory import OwnMemory
-from amvault.agents.hosts.wiring import Wiring
+from amvault.agents.hosts.wiring import SECONDS, Wiring
 from amvault.calls.tool_call import ToolKind, first_text
+from amvault.lessons.messages import SENT_BACK
 from amvault.vault.vault import Vault
 
 Answer = dict[str, Any] | None  # what a hook prints
 EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "tool": "PreToolUse", "stop": "Stop"}
 EVENTS |= {"subagent": "SubagentStart"}
+NOTICE = r"\s*(?:<system-reminder>\s*)?(?:\[SYSTEM NOTIFICATION|<(?:task|subagent|system)[-_]notification)"
+# What hosts and their editors put before the person's words.
+ADDED_BEFORE = r"(?s)\A\s*(?:<(hook_context|session_context|system-reminder|ide_\w+)>.*?</\1>\s*)+"
 CLIENT = {"name": "amvault", "version": "1"}  # how the doctor introduces itself to a server
 
 
@@ -34,15 +40,24 @@ class Host:
     afterwards = ""  # what to tell the user once it is connected
     events: ClassVar = EVENTS  # its names for our events; none for a host without hooks
     tools: ClassVar[dict[str, ToolKind]] = {}  # those that write or run something, by its own names
+    web_tools: ClassVar = {
+        "WebFetch": "WebFetch",
+        "WebSearch": "WebSearch",
+        "Agent": "Agent",
+    }  # with their usual names
+    mcp_tool = ("mcp__", "__")  # what stands before the server in an MCP tool's name, and what after it
     memory = OwnMemory  # how it keeps memories of its own, for `amvault import`
     hooks_switch: tuple[str, tuple[str, ...], bool] | None = None  # file, keys and value that turn hooks off
     grants_file = ""  # the file in which it grants access for one repository at a time
     starts_without_vault = True
     tells_shell_folder = True
     can_ask = False  # whether `ask` reaches the human, and denies the call where there is none
+    can_tell = False  # whether a text can go along with a call that is allowed
+    shows_line = True  # whether it can show the person a line
     takes_context_with_prompt = True
+    drops_context_on: tuple[str, ...] = ()  # the kinds of start on which it ignores the context
     subagent_tool: str | None = None  # the tool that starts a sub-agent, where no event tells of that
-    repeats_answer_after_nudge = False
+    repeats_answer_when_sent_back = False
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -62,7 +77,33 @@ class Host:
     @property
     def matcher(self) -> str:
         """The pattern of the tools for which it calls the tool hook."""
-        return "|".join(filter(None, [*self.tools, self.subagent_tool]))
+        prefix, separator = self.mcp_tool
+        return f"^({'|'.join([*self.tools, *self.web_tools, f'{prefix}.+{separator}.+'])})$"
+
+    def usual_names(self, tool: str) -> list[str]:
+        """Return the names by which a check may know a tool that writes no file and runs no script."""
+        if tool in self.web_tools:
+            return [self.web_tools[tool]]
+        prefix, separator = ("mcp__", "__") if tool.startswith("mcp__") else self.mcp_tool
+        # The separator may stand within the server's name too, so each way to split it counts.
+        parts = tool.removeprefix(prefix).split(separator) if tool.startswith(prefix) else []
+        halves = ((separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts)))
+        return [f"mcp__{server}__{name}" for server, name in halves]
+
+    def shell_hooks(
+        self, wiring: Wiring, file: Path, timeout: int = SECONDS, *, guard_may_fail: bool = False
+    ) -> Iterator[Entry]:
+        """Yield the hooks in the shape that Claude Code, Codex and Gemini CLI share."""
+        for event, name in self.events.items():
+            command = self.hook_line(wiring, event, may_fail=guard_may_fail and event == "tool")
+            group: dict[str, Any] = {"matcher": self.matcher} if event == "tool" else {}
+            group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
+            yield Entry(wiring.purpose(event), str(file), ("hooks", name), group, listed=True)
+
+    def hook_line(self, wiring: Wiring, event: str, *, may_fail: bool = False) -> str:
+        """Return a hook's line for the shell. That of the start also answers when the toolkit is gone."""
+        otherwise = self.printed(self.alarm(wiring.toolkit_is_gone, wiring.root)) if event == "start" else []
+        return wiring.command(event, otherwise, may_fail=may_fail)
 
     def entries(self, wiring: Wiring) -> Iterable[Entry]:
         """Return what `connect` adds to its settings."""
@@ -103,9 +144,26 @@ class Host:
         }
 
     def with_line_for_human(self, answer: Answer, line: str) -> Answer:
-        return {**(answer or {}), "systemMessage": line}
+        return {**(answer or {}), "systemMessage": line} if line and self.shows_line else answer
 
-    def nudge(self, text: str) -> Answer:
+    def alarm(self, fault: str, root: str = "") -> Answer:
+        """Return the answer of a start hook that cannot give the context of the vault at `root`."""
+        by_hand = f"The memory did not load, so read {root}/AGENTS.md and follow it. " if root else ""
+        return self.with_line_for_human(self.inject("start", f"{by_hand}Tell the human: {fault}"), fault)
+
+    def printed(self, answer: Answer) -> list[str]:
+        """Return the lines of a hook's output."""
+        # PowerShell may pass them through the console's code page.
+        return [] if answer is None else [json.dumps(answer, ensure_ascii=os.name == "nt")]
+
+    def typed(self, payload: dict[str, Any]) -> str | None:
+        """Return what the person has typed in a prompt, or None if the host or a hook has sent it."""
+        prompt = first_text(payload, "prompt")
+        is_notice = re.match(NOTICE, prompt) or payload.get("source") not in (None, "user")
+        words = re.sub(ADDED_BEFORE, "", prompt)
+        return None if is_notice or words.lstrip().startswith(SENT_BACK) else words
+
+    def send_back(self, text: str) -> Answer:
         return {"decision": "block", "reason": text}
 
     def silence(self, event: str) -> Answer:

@@ -2,13 +2,14 @@ export const Amvault = async ({ client, directory: cwd }) => {
   // Read once for each session, so that the host's prompt cache stays valid.
   const contexts = new Map();
   const answers = new Map();
-  const subagents = new Set();
+  const parents = new Map(); // of the sessions of sub-agents
+  const interrupted = new Set();
   const compacted = new Set();
-  const about = (session_id) => ({ session_id, cwd, agent_id: subagents.has(session_id) ? "sub" : "" });
+  const about = (id) => ({ session_id: parents.get(id) ?? id, cwd, agent_id: parents.has(id) ? id : "" });
+  const show = (message) => message && client.tui?.showToast({ body: { message, variant: "info" } }).catch(() => {});
   const start = async (id) => {
     const answer = await call("start", { ...about(id), source: compacted.has(id) ? "compact" : "startup" });
-    const body = { message: answer.systemMessage, variant: "info" };
-    if (body.message && !subagents.has(id)) client.tui?.showToast({ body }).catch(() => {});
+    show(answer.systemMessage);
     return answer;
   };
   return {
@@ -19,8 +20,11 @@ export const Amvault = async ({ client, directory: cwd }) => {
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = await client.session.get({ path: { id: sessionID } }).catch(() => ({}));
-      if (session.data?.parentID) subagents.add(sessionID);
-      const { additionalContext: text } = await call("prompt", { ...about(sessionID), prompt: textOf(parts) });
+      if (session.data?.parentID) parents.set(sessionID, session.data.parentID);
+      interrupted.delete(sessionID);
+      const answer = await call("prompt", { ...about(sessionID), prompt: textOf(parts) });
+      const text = answer.additionalContext;
+      show(answer.systemMessage);
       // Parts are sorted by their ids, so ours extends the last one's.
       const id = `${parts.at(-1)?.id ?? "prt_"}z`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
@@ -29,7 +33,8 @@ export const Amvault = async ({ client, directory: cwd }) => {
       answers.set(sessionID, output.text);
     },
     "tool.execute.before": async (input, output) => {
-      const { reason } = await judge(about(input.sessionID), input.tool, output.args);
+      const { reason, line } = await judge(about(input.sessionID), input.tool, output.args);
+      show(line);
       if (reason) throw new Error(reason);
     },
     event: async ({ event }) => {
@@ -38,10 +43,13 @@ export const Amvault = async ({ client, directory: cwd }) => {
         contexts.delete(id);
         compacted.add(id);
       }
+      // Escape ends in the same idle event as a finished turn, after this error.
+      if (event.type === "session.error") interrupted.add(id);
       if (event.type !== "session.idle" || !answers.has(id)) return;
       const last_assistant_message = answers.get(id);
       answers.delete(id);
-      const { reason } = await call("stop", { ...about(id), last_assistant_message });
+      const status = interrupted.has(id) ? "aborted" : "completed";
+      const { reason } = await call("stop", { ...about(id), last_assistant_message, status });
       if (reason) {
         const body = { parts: [{ type: "text", text: reason }] };
         await client.session.promptAsync({ path: { id }, body }).catch(() => {});

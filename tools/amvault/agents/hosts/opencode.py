@@ -13,6 +13,8 @@ class OpenCode(Host):
     title = "OpenCode"
     home, home_variable = "~/.config", "XDG_CONFIG_HOME"
     subfolder = "opencode"
+    web_tools: ClassVar = {"webfetch": "WebFetch", "websearch": "WebSearch", "task": "Agent"}
+    mcp_tool = ("", "_")
     tools: ClassVar = {
         **dict.fromkeys(("write", "edit", "multiedit", "patch", "apply_patch"), ToolKind.EDIT),
         "bash": ToolKind.BASH,

@@ -31,6 +31,7 @@ class Pi(Host):
         "powershell": ToolKind.POWERSHELL,
     }
     can_ask = True
+    web_tools: ClassVar = {}
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         yield wiring.plugin(self.folder() / "extensions/amvault.js", self.matcher)

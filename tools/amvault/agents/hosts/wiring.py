@@ -44,6 +44,10 @@ class Wiring:
         self.has_mcp = find_spec("mcp") is not None
         # -P keeps a code repository's own files from shadowing ours.
         self.program = [Path(sys.executable).as_posix(), "-P", "-m", "amvault"]
+        self.toolkit_is_gone = (
+            "amvault: the toolkit cannot be started, so no lesson is enforced. "
+            f"In {self.root}, run `python3 tools/run.py connect`, or install the toolkit again."
+        )
         self.server = [*self.program, "mcp", "--agent", host, "--vault", self.root]
 
     @property
@@ -59,34 +63,21 @@ class Wiring:
         words = [*self.program, "hook", event, "--host", self.host, "--vault", self.root]
         return [*words, "--log-chats"] if self.log_chats and event in ("prompt", "reply", "stop") else words
 
-    def command(self, event: str, *, may_fail: bool = False) -> str:
-        """Return a hook's line for the shell.
+    def command(self, event: str, otherwise: list[str], *, may_fail: bool = False) -> str:
+        """Return a hook's line for the shell, which prints `otherwise` if Python or the toolkit is gone.
 
-        It succeeds even if Python is gone, as a host may take a failure for a refusal of every tool.
+        It succeeds even then, as a host may take a failure for a refusal of every tool.
         """
         words = self.arguments(event)
-        if os.name == "nt":
-            return windows_line(words, may_fail)
+        if os.name == "nt":  # The two shells there share no `||`, so the host reports a failed start itself.
+            return windows_line(words, may_fail or bool(otherwise))
+        if otherwise:
+            return " || ".join(map(shlex.join, [words, ["printf", r"%s\n", *otherwise]]))
         return shlex.join(words) if may_fail else f"{shlex.join(words)} || true"
 
     def purpose(self, event: str) -> str:
         is_logged = self.log_chats and event in ("prompt", "reply")
-        return "chat log" if is_logged else PURPOSES.get(event, "nudge to save")
-
-    def hooks(
-        self,
-        file: Path,
-        events: dict[str, str],
-        tools: str,
-        timeout: int = SECONDS,
-        guard_may_fail: bool = False,
-    ) -> Iterator[Entry]:
-        """Yield the hooks in the shape that Claude Code, Codex and Gemini CLI share."""
-        for event, name in events.items():
-            command = self.command(event, may_fail=guard_may_fail and event == "tool")
-            group: dict[str, Any] = {"matcher": tools} if event == "tool" else {}
-            group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
-            yield Entry(self.purpose(event), str(file), ("hooks", name), group, listed=True)
+        return "chat log" if is_logged else PURPOSES.get(event, "reminder of what a lesson requires")
 
     def mcp(self, file: Path, section: str = "mcpServers", **extra: Any) -> Iterator[Entry]:
         if self.has_mcp:
@@ -98,7 +89,11 @@ class Wiring:
         parts = [Path(__file__).with_name(name) for name in ("call.js", f"{self.host}.js")]
         source = "\n".join(part.read_text("utf-8") for part in parts)
         what = ", ".join(dict.fromkeys(map(self.purpose, commands)))
-        source = source.replace("__TOOLS__", tools).replace("__COMMANDS__", json.dumps(commands))
+        source = (
+            source.replace("__TOOLS__", tools)
+            .replace("__GONE__", json.dumps(self.toolkit_is_gone))
+            .replace("__COMMANDS__", json.dumps(commands))
+        )
         return Entry(what, str(file), (), source)
 
     def skills(self, folder: Path | None = None) -> Iterator[Entry]:

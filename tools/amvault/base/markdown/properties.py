@@ -32,9 +32,9 @@ def quoted(value: str | list[str]) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", dumped)
 
 
-def with_property(text: str, name: str, value: str | list[str]) -> str:
-    """Set one property, and keep every other byte. Raise ValueError if that cannot be done."""
-    line = f"{name}: {quoted(value)}"
+def with_property(text: str, name: str, value: str | list[str] | None) -> str:
+    """Set one property, or with None delete it, and keep every other byte. Raises ValueError."""
+    line = "" if value is None else f"{name}: {quoted(value)}"
     before = read(text)
     if not before.body:
         edited = f"---\n{line}\n---\n{text}"
@@ -44,9 +44,11 @@ def with_property(text: str, name: str, value: str | list[str]) -> str:
         entry = re.compile(rf"^[\"']?{re.escape(name)}[\"']?:.*\n{further_lines}", re.MULTILINE)
         start, end = old.span() if (old := entry.search(text, 0, end)) else (end, end)
         comments = _comments(text, start, end, before)
-        edited = text[:start] + line + "\n".join(comments) + "\n" + text[end:]
+        entry_text = line + "\n".join(comments)
+        edited = text[:start] + (entry_text and f"{entry_text}\n") + text[end:]
     after = read(edited)
-    if before.problem or after.problem or after.properties != {**before.properties, name: value}:
+    wanted = {key: item for key, item in {**before.properties, name: value}.items() if item is not None}
+    if before.problem or after.problem or after.properties != wanted:
         raise ValueError(name)
     return edited
 

@@ -114,7 +114,15 @@ class _Loader(TextLoader):  # type: ignore[misc]
         return mapping
 
     def construct_sequence(self, node: Any) -> list[str]:
-        return [item for item in map(self.construct_object, node.value) if isinstance(item, str)]
+        items = []
+        for child in node.value:
+            item, written = (
+                self.construct_object(child),
+                self.block[child.start_mark.index : child.end_mark.index],
+            )
+            # Whoever types `- TODO: later` means that text, and not a mapping.
+            items.append(written.strip() if isinstance(item, dict) and len(item) == 1 else item)
+        return [item for item in items if isinstance(item, str)]
 
     def construct_scalar(self, node: Any) -> str:
         begin, end = node.start_mark.index, node.end_mark.index

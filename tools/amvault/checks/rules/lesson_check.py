@@ -1,8 +1,8 @@
 """A lesson has a check that cannot work, and so stops nothing.
 
-It is misspelt or typed below the properties, or its pattern is empty, matches everything, is a
-regular expression, or holds several commands or names in one text. Only feedback notes, principles
-and rows of the queue can have checks.
+It is misspelt or typed below the properties. Or its pattern is empty, matches everything, holds several
+commands or names in one text, or lets one of the lesson's own examples through. Only feedback notes,
+principles and rows of the queue can have checks.
 
 Give several patterns as a list, such as `["npm install", "yarn add"]`.
 `amvault lessons --run COMMAND` tries a check.
@@ -15,7 +15,7 @@ from amvault.base.paths import is_under
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import File, Survey
 from amvault.lessons.checks import CHECKS
-from amvault.lessons.validation import MISPLACED, faults, misplaced
+from amvault.lessons.validation import faults, misplaced
 from amvault.vault.projects import COMPACTED, is_feedback
 
 SEVERITY = "warning"
@@ -28,11 +28,10 @@ def inspect(file: File) -> Iterator[Finding]:
     properties = file.frontmatter.properties
     if is_under(path, vault.principles) or (is_feedback(vault, path) and not path.endswith(f"/{COMPACTED}")):
         found = list(faults(properties))
-        if not file.frontmatter.problem:  # Another rule reports that.
-            found += [(name, f"{name} {MISPLACED}") for name in misplaced(file.text, properties)]
+        found += [] if file.frontmatter.problem else misplaced(file)  # Another rule reports that problem.
     else:
         advice = "has no effect here. Put it on a feedback note or a principle"
-        found = [(name, f"{name} {advice}") for name in CHECKS if name in properties]
+        found = [(name, f"{name} {advice}") for name in CHECKS if name in properties and CHECKS[name].verb]
     for name, message in found:
         line = re.search(rf"(?m)^[\"']?{re.escape(name)}", file.text)
         yield file.finding_at(line.start() if line else 0, message, name)

@@ -1,5 +1,6 @@
 """What a check can be about. Each module reads, validates and matches one kind of pattern."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from amvault.lessons.acts import Act
@@ -16,5 +17,5 @@ class Subject(Protocol):
     def fault(self, pattern: str) -> str | None:
         """Say why a pattern cannot work, or return None."""
 
-    def first_match(self, patterns: list[str], act: Act) -> str | None:
-        """Return the first pattern that an act meets, or None."""
+    def first_match(self, patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:
+        """Return the first pattern that an act meets although there are `exceptions`, or None."""

@@ -1,114 +1,147 @@
-"""Patterns for a command: a program, and words that must be among its arguments."""
+"""Patterns for a command or a tool: a program, and words that must be among its arguments."""
 
 import re
 import shlex
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 
-from amvault.base.paths import program_name
-from amvault.lessons.acts import Act
-from amvault.lessons.subjects.typed import NO_EXPRESSION, QUOTED, REGULAR_EXPRESSION, lines
+from amvault.calls.shell_call import Call
+from amvault.calls.tool_call import ToolKind, read_call
+from amvault.lessons.acts import NOWHERE, Act
+from amvault.lessons.subjects import command_words, expression
+from amvault.lessons.subjects.spellings import WITH_SUBCOMMANDS
+from amvault.lessons.subjects.typed import LIKE_AN_EXPRESSION, ONE_EACH, QUOTED, lines
 
 PLACEHOLDER = "COMMAND"
-SHELL_OPERATORS = {"|", "||", "&", "&&", ";", ">", ">>", "<"}
-CMDLET = re.compile(r"[A-Z][a-z]+-[A-Z]\w+")
-STAND_IN = re.compile(r"<\w[\w -]*>|\s(?:\.\.\.|…)$")
 DASH = re.compile(r"(?<= )[—–](?=[a-z])")  # what a phone makes of `--`
-HARMLESS = {"--help", "-help", "can-i", "--dry-run", "--dry-run=client", "--dry-run=server"}
-SCRIPT = re.compile(r"\w\.\w| run ")  # which may ignore those options
-# Programs whose first operand says what they do: `git stash push` is no `git push`.
-WITH_SUBCOMMANDS = ("git", "npm", "pnpm", "yarn", "bun", "pip", "pip3")
-LEADING_ON = ("run", "exec", "dlx", "x", "global", "workspace", "recursive")  # to the word that counts
-BUILT_IN = ("install", "i", "add")  # After `run`, these name a script of the project's own.
-LETTER_FLAGS = re.compile(r"-[A-Za-z]{1,4}")
+VARIABLE = re.compile(r"[A-Za-z_]\w*=")
+UNKNOWN_WORD = re.compile(r"\$[A-Za-z_{(]")
+MANAGER = f"^(?:{'|'.join(WITH_SUBCOMMANDS.split())})"
+SENTENCE = r"(?i)^(?:never|do not|don.?t|no|avoid|run|running|use|using|any|the|always|when|if) "
+SEPARATOR = r"[,;](?:\s|$)|\s(?:or|and|/|->|→)\s|^\S+ [a-z]+,[a-z]+ "
+SECOND_COMMAND = rf"{MANAGER} (?:install|add|i|push|commit) .*\b(?:git|p?npm|yarn|bun|pip) [a-z]"
+ONE_COMMAND = ONE_EACH.format("command", "npm install", "yarn add")
+# The forms that read as a command, but match none that an agent would run. Quoted text is not searched.
+MISTAKES = {
+    rf"{SENTENCE}|[a-z]\.$|\s\(|:(?:\s|$)": "it reads as a sentence. Give only the command's words",
+    f"{SEPARATOR}|{SECOND_COMMAND}": ONE_COMMAND,
+    r"<\w[\w -]*>|\s[\[{][\w .-]+[\]}]|[\s\w](?:\.\.\.|…)$": (
+        "it has a placeholder. Leave that out: further arguments match anyway"
+    ),
+    rf"{MANAGER} [A-Z][A-Za-z]+\b": "a subcommand is written in small letters",
+}
 
 
 def as_meant(typed: str) -> list[str]:
+    if pattern := expression.as_meant(typed):
+        return [pattern]
     commands = (DASH.sub("--", line.replace("\xa0", " ")) for line in lines(typed))
     return [QUOTED.sub(r'"\1"', command).removeprefix("$ ") for command in commands]
 
 
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
-    if REGULAR_EXPRESSION.search(pattern):
-        return NO_EXPRESSION
+    if expression.is_one(pattern):
+        return expression.fault(pattern)
+    if LIKE_AN_EXPRESSION.search(pattern) or re.search(r"^/.+/$|\w\.\*[ -]", pattern):
+        return f'it reads as a regular expression. Write "{expression.PREFIX}{pattern.strip("/")}"'
     try:
-        words = shlex.split(pattern)
+        _, words = _split(pattern)
     except ValueError:
         return "a quote is not closed. Close it"
+    if not words or words[0].startswith("-") or " " in words[0]:
+        return "its first word is no program. Begin with one"
     if not any(word.strip("*") for word in words):
         return "it matches every command. Name a program"
-    if words[0].startswith("-") or "=" in words[0] or " " in words[0]:
-        return "its first word is no program. Begin with one"
-    if {*SHELL_OPERATORS, "or"} & set(words) or any(word.endswith((",", ";")) for word in words):
-        return "a pattern is one command. Give a list, with one for each"
-    if "*" not in pattern and STAND_IN.search(pattern):
-        return "it has a placeholder. Leave that out: further arguments match anyway"
+    bare = re.sub(r"""(?<!\S)(?:"[^"]*"|'[^']*'|\S*\*\S*)""", "x", pattern)
+    if cause := next((cause for form, cause in MISTAKES.items() if re.search(form, bare)), None):
+        return cause
+    # Most patterns are plain words. Any other must match the very command that it spells.
+    if re.search(r"[;|&<>(){}`#]", bare) and not _matches_itself(bare):
+        return f"it would not match its own words, as {ONE_COMMAND}"
     return None
 
 
-def first_match(patterns: list[str], act: Act) -> str | None:
-    if not act.run:
-        return None
-    # A message may come as input, as for `git commit -F -`.
-    words = [*act.run.words, *(f"{text}\n" for text in act.run.given if isinstance(text, str))]
-    return next((pattern for pattern in patterns if matches_command(pattern, words)), None)
+def parts(pattern: str) -> list[str]:
+    """Split `A && B` into its commands."""
+    return [pattern] if expression.is_one(pattern) else [part.strip() for part in pattern.split("&&")]
 
 
-def matches_command(pattern: str, words: list[str]) -> bool:
-    """Tell whether `words` run the pattern's program, with its other words among them in that order."""
-    name = program_name(words[0])
-    if "*" not in pattern and name not in pattern.lower():  # spares splitting most patterns
+def _matches_itself(pattern: str) -> bool:
+    runs = read_call(ToolKind.BASH, {"command": pattern}, str(NOWHERE.root)).runs
+    return any(_matches(pattern, run) for run in runs)
+
+
+def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:
+    for pattern in patterns if act.run else ():
+        assert act.run
+        # A bare name mostly means "go through the runner", so it is not looked for behind one.
+        is_bare = " " not in pattern.strip() and not expression.is_one(pattern)
+        if not (is_bare and act.run.is_behind_runner) and is_run_by(pattern, act.run):
+            return None if _is_excepted(pattern, act.run, exceptions) else pattern
+    return None
+
+
+def is_run_by(pattern: str, run: Call) -> bool:
+    """Tell whether a call does what a pattern names, also behind a runner."""
+    return _matches(pattern, run) and not command_words.is_harmless(run.words, pattern)
+
+
+def _words_of(run: Call) -> list[str]:
+    """Return a call's words and its input, since a message may come that way, as for `git commit -F -`."""
+    return [*run.words, *(f"{text}\n" for text in run.given if isinstance(text, str))]
+
+
+def _split(pattern: str) -> tuple[list[str], list[str]]:
+    """Split a pattern into the variables that it begins with, and its other words."""
+    words = shlex.split(re.sub(r"(?<=[\w.:])\\(?=[\w.*])", "/", pattern))
+    count = next((at for at, word in enumerate(words) if not VARIABLE.match(word)), len(words))
+    return words[:count], words[count:]
+
+
+def _matches(pattern: str, run: Call) -> bool:
+    if expression.is_one(pattern):
+        spellings = dict.fromkeys([run.words[0], re.split(r"[\\/]", run.words[0])[-1]])
+        texts = (" ".join([program, *_words_of(run)[1:]]) for program in spellings)
+        return any(expression.begins(pattern, text) for text in texts)
+    # This spares splitting most patterns. Programs that are spelled in several ways begin alike.
+    if "*" not in pattern and run.program[:2] not in pattern.lower():
         return False
-    program, *wanted = shlex.split(_with_slashes(pattern))
-    if "*" in program:  # It may be about the ending, as `*.ps1` is.
-        names = (name, _with_slashes(words[0]).rpartition("/")[2].lower())
-        if not any(_matches_word(program.rpartition("/")[2].lower(), name) for name in names):
-            return False
-    elif program_name(program) != name:
-        return False
-    arguments = list(map(_with_slashes, words[1:]))
-    if CMDLET.fullmatch(program):  # PowerShell ignores case.
-        wanted, arguments = [word.lower() for word in wanted], [word.lower() for word in arguments]
-    if HARMLESS.intersection(arguments).difference(wanted) and not SCRIPT.search(pattern):
-        return False
-    return _has_arguments(name, wanted, arguments)
+    variables, words = _split(pattern)
+    return _has_variables(run, variables) and command_words.matches(words, _words_of(run))
 
 
-def _has_arguments(program: str, wanted: list[str], arguments: list[str]) -> bool:
-    if program in WITH_SUBCOMMANDS and wanted and re.fullmatch(r"[a-z][a-z-]*", wanted[0]):
-        if wanted[0] not in _possible_subcommands(arguments):
-            return False
-        at = arguments.index(wanted[0])
-        if wanted[0] in BUILT_IN and "run" in arguments[:at]:
-            return False
-        arguments = arguments[at:]
-    if program in ("git", "rm"):  # Their flags may be joined or split: `-rf` is `-fr` and `-r -f`.
-        letters = set("".join(filter(LETTER_FLAGS.fullmatch, arguments)))
-        if "n" in letters and wanted[:1] in (["clean"], ["push"], ["add"]):  # There, -n is --dry-run.
-            return False
-        wanted = [word for word in wanted if not (LETTER_FLAGS.fullmatch(word) and set(word) <= letters)]
-    # `--target=prod` is `--target prod`, where the pattern spells it so.
-    pattern = " ".join(wanted)
-    spelt = (word.split("=", 1) if word.replace("=", " ", 1) in pattern else [word] for word in arguments)
-    rest = (part for parts in spelt for part in parts)
-    return all(any(_matches_word(word, argument) for argument in rest) for word in wanted)
+def _has_variables(run: Call, variables: list[str]) -> bool:
+    return all(any(command_words.matches_word(wanted, word) for word in run.prefix) for wanted in variables)
 
 
-def _possible_subcommands(arguments: list[str]) -> Iterator[str]:
-    """Yield the arguments up to the first that is surely no option and no option's value."""
-    for before, word in zip(["", *arguments], arguments, strict=False):
-        yield word
-        may_be_value = re.fullmatch(r"-(?!-no-|-$)[^=]+|workspace", before)
-        if not (word.startswith("-") or may_be_value or word in LEADING_ON):
-            return
+def _is_excepted(pattern: str, run: Call, exceptions: Sequence[str]) -> bool:
+    whole = [*run.prefix, *_words_of(run)]
+    commands = [whole[start:] for start in range(len(run.prefix) + 1)]  # with each wrapper, and without
+    allowed: list[list[str]] = []
+    for exception in (meant for typed in exceptions for meant in as_meant(typed)):
+        if expression.is_one(exception):
+            if expression.spans(exception, " ".join(whole)) or any(map(UNKNOWN_WORD.search, run.words)):
+                return True
+        elif words := _exception_words(exception, run):
+            if not any(command_words.matches(words, command) for command in commands):
+                continue
+            if not command_words.ends_in_own_names(words, pattern.split()):
+                return True
+            allowed.append(words)
+    # An exception that names paths holds only where the command has no others.
+    names = [name for words in allowed for name in command_words.operands(words)]
+    others = command_words.operands(run.words)
+    return bool(allowed) and all(
+        any(command_words.matches_word(name, word) for name in names) for word in others
+    )
 
 
-def _with_slashes(text: str) -> str:
-    """Write `/` for each backslash that stands between folders."""
-    return re.sub(r"(?<=[\w.:])\\(?=[\w.*])", "/", text)
-
-
-def _matches_word(pattern: str, word: str) -> bool:
-    """Only `*` is special, so the other signs of a glob are escaped."""
-    return fnmatchcase(word, re.sub(r"[?\[]", r"[\g<0>]", pattern)) if "*" in pattern else word == pattern
+def _exception_words(exception: str, run: Call) -> list[str]:
+    """Return the words that a call must have to be excepted. There are none if it lacks a variable."""
+    try:
+        variables, words = _split(exception)
+    except ValueError:  # It is meant for a text or a file.
+        return []
+    if not _has_variables(run, variables) or not (variables or words):
+        return []
+    return words if words and not words[0].startswith("-") else [run.words[0], *words]

@@ -1,27 +1,45 @@
 """Patterns for a file, written as in .gitignore."""
 
+import os
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from amvault.lessons.acts import Act
-from amvault.lessons.subjects.typed import NO_EXPRESSION, REGULAR_EXPRESSION, lines
+from amvault.lessons.subjects import expression
+from amvault.lessons.subjects.typed import LIKE_AN_EXPRESSION, ONE_EACH, lines
 
 PLACEHOLDER = "PATTERN"
+ENDINGS = "js|jsx|ts|tsx|py|rb|go|rs|java|c|h|cs|php|sh|md|txt|json|ya?ml|toml|css|html|sql|csv|lock"
+SEVERAL = (
+    r", |[/*][,;|]|[/*] [\w*.]+[/*]|\{.*,.*\}|\.[a-z]+[ ,;|]\S*\.[a-z]+$| (?:and|or) \S+[/*]"
+    r'|^\["|\w:(?:\s|$)'
+)
+# The forms that .gitignore would take, but that match no file which was meant.
+MISTAKES = {
+    r"^(?:~|\.\./|\$HOME|[A-Za-z]:[\\/]|/(?:home|Users)/)": (
+        "it is not inside the project. Give the path from the project's root"
+    ),
+    r"^#": ".gitignore would take it for a comment. Put a backslash before the #",
+    SEVERAL: ONE_EACH.format("name", "dist/", "*.lock"),
+    r"\w\\\w|\\$": "it has a backslash. Write / between folders",
+    rf"^\.(?:{ENDINGS})$": "it matches only a file of that very name. Put a * before the dot",
+    r"^(?:the|any|all|anything|files) [^/]+$|^[^/]+ (?:folder|directory)$|\s\(.*\)$|<\w+>": (
+        "it reads as a sentence. Give only the path, as in dist/ or *.lock"
+    ),
+}
 as_meant = lines
 
 
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
-    if REGULAR_EXPRESSION.search(pattern):
-        return NO_EXPRESSION
-    if re.match(r"~|\.\./|[A-Za-z]:[\\/]|/(?:home|Users)/", pattern):
-        return "it is not inside the project. Give the path from the project's root"
-    if pattern.startswith("#"):
-        return ".gitignore would take it for a comment. Put a backslash before the #"
-    if ", " in pattern or re.search(r"\{.*,.*\}|\.[a-z]+[ ,]\S*\.[a-z]+$", pattern):
-        return "a pattern is one name. Give a list, with one for each"
-    if re.search(r"\w\\\w|\\$", pattern):
-        return "it has a backslash. Write / between folders"
+    if LIKE_AN_EXPRESSION.search(pattern) or expression.as_meant(pattern):
+        return "a file is named as in .gitignore, and not by a regular expression. Write * for any letters"
+    if cause := next((cause for form, cause in MISTAKES.items() if re.search(form, pattern)), None):
+        return cause
+    folder = os.path.dirname(pattern.rstrip("/*"))
+    if pattern.startswith("/") and folder.count("/") > 1 and os.path.isdir(folder):
+        return "it is a path on this machine. Give the path from the project's root"
     if re.search(r"[\[\\!]", pattern):
         try:
             _ignored([pattern.strip()], "")
@@ -34,16 +52,26 @@ def matches_everything(pattern: str) -> bool:
     return not pattern.strip("*/. ") and pattern != ".*"
 
 
-def first_match(patterns: list[str], act: Act) -> str | None:
-    return ", ".join(patterns) if act.write and matches_file(patterns, act.file) else None
+def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:
+    if not act.write:
+        return None
+    if act.is_memory:  # Its files count only for a pattern that names their folder, or one of them.
+        folder, name = act.file.partition("/")[0], act.file.rpartition("/")[2]
+        patterns = [pattern for pattern in patterns if folder in pattern or name == pattern]
+    if not matches_file(patterns, act.file):
+        return None
+    excepted = [pattern for typed in exceptions for pattern in lines(typed) if not fault(pattern)]
+    if matches_file(excepted, act.file, or_below=False):
+        return None
+    return next((pattern for pattern in patterns if matches_file([pattern], act.file)), patterns[0])
 
 
-def matches_file(patterns: list[str], path: str) -> bool:
-    """Match a path as .gitignore would. A folder, which ends in `/`, also matches a pattern inside it."""
+def matches_file(patterns: list[str], path: str, *, or_below: bool = True) -> bool:
+    """Match a path as .gitignore would. With `or_below`, a folder also matches a pattern inside it."""
     # macOS may spell an accent apart from its letter.
     path, *patterns = (unicodedata.normalize("NFC", text) for text in (path, *patterns))
     patterns = [re.sub(r"^\./", "/", pattern.strip()) for pattern in patterns]
-    if path.endswith("/") and any(pattern.lstrip("/").startswith(path) for pattern in patterns):
+    if or_below and path.endswith("/") and any(pattern.lstrip("/").startswith(path) for pattern in patterns):
         return True
     # Loading the library takes longer than the rest of a hook, so it waits for a likely match.
     plain_parts = (re.split(r"\[.*\]|[*?/\\]", pattern) for pattern in patterns)

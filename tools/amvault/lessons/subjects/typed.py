@@ -4,8 +4,10 @@ import re
 
 # Typographic quotes, and the backticks of Markdown.
 QUOTED = re.compile(r"(?<!\S)[“”„‘«`]([^“”„‘«»`]*\w[^“”„‘«»`]*)[”“’»`](?!\S)")
-REGULAR_EXPRESSION = re.compile(r"^\^|\\[bdsw]|\w\$$|\(\w+\|\w")
-NO_EXPRESSION = "it is no regular expression. Write plain words, with * for any letters"
+# Quotes that were typed into Obsidian's panel, and a rule from Claude Code's permissions.
+WRAPPED = re.compile(r"""'([^']+)'|"([^"]+)"|(?:Bash|Shell|Edit|Write)\((.+?)(?::\*| \*)?\)""")
+LIKE_AN_EXPRESSION = re.compile(r"^\^|\\[bdsw]|\w\$$|\(\w+\|\w")
+ONE_EACH = 'a pattern is one {}. Give a list, with one for each, as in ["{}", "{}"]'
 
 
 def unquoted(typed: str) -> str:
@@ -13,5 +15,6 @@ def unquoted(typed: str) -> str:
 
 
 def lines(typed: str) -> list[str]:
-    """Return one pattern for each line of a text."""
-    return [unquoted(line) for line in typed.strip("\n").split("\n")]
+    """Return one pattern for each line of a text, without what was put around it."""
+    patterns = (unquoted(line.lstrip().removeprefix("- ")) for line in typed.strip("\n").split("\n"))
+    return [found[found.lastindex or 0] if (found := WRAPPED.fullmatch(text)) else text for text in patterns]

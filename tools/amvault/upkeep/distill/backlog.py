@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from amvault.agents import chat_log
 from amvault.agents.chat_log import Message
+from amvault.agents.hosts.host import Host
 from amvault.base import files
 from amvault.base.secrets import masked
 from amvault.base.text import printable
-from amvault.lessons.session import is_the_humans
 from amvault.upkeep.distill.privacy import PrivacyFilter
 from amvault.vault.projects import find_project, named_project
 
@@ -40,7 +40,11 @@ class Backlog:
             self.done[log] = stored.get(log, set())
             for number, message in enumerate(messages):
                 name = None if number in self.done[log] else project_of(message.project, message.cwd)
-                if name and is_the_humans(message.text) and not privacy.denies(message.text):
+                if (
+                    name
+                    and Host("").typed({"prompt": message.text}) is not None
+                    and not privacy.denies(message.text)
+                ):
                     pending = Pending(log, number, message._replace(chat=chat))
                     self.by_project.setdefault(name, []).append(pending)
 

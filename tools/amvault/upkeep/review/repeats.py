@@ -44,6 +44,13 @@ def came_back(scope: ReviewScope) -> Remarks:
         yield [taught.note.path, *repeats[taught]], f'"{wording}" came back {times} after it was {how}.'
 
 
+def troubles(kind: str, scope: ReviewScope) -> Remarks:
+    for trouble in scope.troubles:
+        # `came_back` reports the repeats of a compacted lesson.
+        if trouble.kind == kind and not (kind == "repeated" and is_archived(scope.vault, trouble.paths[0])):
+            yield list(trouble.paths), trouble.message
+
+
 def _compacted(project: Project) -> list[Taught]:
     paths = {note.notes[0]: note.path for note in in_force.feedback_notes(project)}
     taught = []

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from amvault.base import files
 from amvault.base.paths import has_links, is_note, is_under
 from amvault.base.text import fold
+from amvault.lessons import troubles
 from amvault.lessons.queue_table import Row, load_queue
 from amvault.vault import projects
 from amvault.vault.note import Note, load_note
@@ -70,6 +71,10 @@ class ReviewScope:
         """The manual's pages and the toolkit's files. The user may keep notes in the same folders."""
         paths = shipped.recorded_files(self.vault) or shipped.installed()
         return {fold(path) for path in paths if shipped.is_manual(path) or shipped.is_toolkit(path)}
+
+    @cached_property
+    def troubles(self) -> list[troubles.Trouble]:
+        return troubles.find(self.vault)
 
     def is_standard_file(self, path: str) -> bool:
         """Tell whether every project or vault has this file, so that agents find it by its place."""

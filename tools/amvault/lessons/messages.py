@@ -1,0 +1,105 @@
+"""What an agent and the person are told about a verdict, a debt or a saved check."""
+
+from amvault.lessons.checks import (
+    ASK,
+    BEFORE,
+    CHECKS,
+    EXAMPLES,
+    EXCEPTIONS,
+    MUST,
+    NEVER,
+    Checks,
+    checks_in,
+    modifiers_in,
+    modifies,
+)
+from amvault.lessons.debts import Debt
+from amvault.lessons.subjects import Subject, command, file
+from amvault.lessons.verdict import Hit, Verdict
+
+MAX_LESSON = 800  # bytes of each lesson's text
+SENT_BACK = "amvault: before you finish"  # Some hosts hand this text back as a prompt.
+OPENINGS = {
+    "stopped": "Stopped by a lesson from the human:",
+    "exception": "The agent wants to go against a lesson:",
+    "asked": "You wanted to be asked first:",
+    "ask-first": "The human wants to be asked first:",
+    "held": "First, a lesson from the human:",
+    "told": "A lesson from the human applies to this change:",
+}
+CLOSINGS = {
+    "stopped": "Do as the lesson says, and do not work around it. If the human wants an exception, {way_out}.",
+    "exception": "Allow it this once?",
+    "asked": "Allow it?",
+    "ask-first": "Ask them, and end your turn. If they agree, repeat this very call, and it goes through.",
+    "held": "Do what it asks, if you have not yet. Then repeat this call, and it goes through.",
+    "told": "If your change does not follow it, mend that next.",
+}
+# How a check reads in plain words, by its verb and its subject.
+VERBS = {
+    NEVER: "An agent is stopped when it",
+    ASK: "You are asked when an agent",
+    BEFORE: "An agent is reminded when it",
+}
+DEEDS: dict[Subject, str] = {command: "runs", file: "changes"}
+CONDITIONS = {
+    EXCEPTIONS: "except for",
+    "on_branch": "on the branch",
+    "file_is": "if the file is",
+    "after_edit": "after changing",
+    "due": "before it runs",
+}
+
+
+def for_verdict(verdict: Verdict, can_ask: bool) -> str:
+    way_out = "repeat this very call, and they are asked" if can_ask else "they must do it themselves"
+    lessons = "\n\n".join(map(_with_reason, verdict.hits))
+    return f"{OPENINGS[verdict.outcome]} {lessons}\n\n{CLOSINGS[verdict.outcome].format(way_out=way_out)}"
+
+
+def _with_reason(hit: Hit) -> str:
+    reason = (
+        f"Since your last edit, you still have to {hit.reason}."
+        if hit.verb == MUST
+        else f"It matched `{hit.reason}`."
+    )
+    return f"{hit.lesson.in_full(MAX_LESSON)}\n{reason}"
+
+
+def for_debts(debts: list[Debt]) -> str:
+    lessons = "\n\n".join(_with_reason(Hit(debt.lesson, MUST, " and ".join(debt.owed()))) for debt in debts)
+    closing = "Do that now. If you cannot, or the human has said not to, tell them so."
+    return f"{SENT_BACK}, a lesson from the human: {lessons}\n\n{closing}"
+
+
+def in_plain_words(sets: list[Checks]) -> list[str]:
+    """Write a sentence for each check, which says what will happen."""
+    sentences = []
+    for checks in sets:
+        for name, patterns in checks_in(checks).items():
+            verb, subject, *_ = CHECKS[name]
+            deed = DEEDS.get(subject, "adds")
+            opening = f"An agent must {deed.removesuffix('s')}" if verb == MUST else f"{VERBS[verb]} {deed}"
+            parts = [f"{opening} {_either(patterns)}"]
+            modifiers = (
+                modifier
+                for modifier in CHECKS
+                if modifier in modifiers_in(checks) and modifies(modifier, name)
+            )
+            parts += [
+                f"{CONDITIONS.get(modifier, 'in')} {_either(checks[modifier])}" for modifier in modifiers
+            ]
+            parts += (
+                ["after changing any of the project's code"]
+                if verb == MUST and "after_edit" not in checks
+                else []
+            )
+            parts += ["before it ends its turn"] if verb == MUST and "due" not in checks else []
+            sentences.append(f"{', '.join(parts)}.")
+        if EXAMPLES in checks:
+            sentences.append(f"Tested with {', '.join(f'`{example}`' for example in checks[EXAMPLES])}.")
+    return sentences
+
+
+def _either(patterns: list[str]) -> str:
+    return " or ".join(f"`{pattern}`" for pattern in patterns)

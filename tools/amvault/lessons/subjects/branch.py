@@ -1,0 +1,29 @@
+"""Patterns for the git branch on which a call is made."""
+
+import re
+from collections.abc import Sequence
+
+from amvault.base import git_head
+from amvault.lessons.acts import Act
+from amvault.lessons.subjects.command_words import matches_word
+from amvault.lessons.subjects.typed import lines
+
+PLACEHOLDER = "BRANCH"
+
+
+def as_meant(typed: str) -> list[str]:
+    # No branch's name holds a space, so a text that has some is a list.
+    names = (name for line in lines(typed) for name in re.split(r"[\s,|]+", line.strip()))
+    return [name.removeprefix("refs/heads/") for name in names if name != "or"]
+
+
+def fault(pattern: str) -> str | None:
+    """Say why a pattern cannot work, or return None."""
+    return (
+        "no branch has such a name. Write * for any letters" if re.search(r"[~^:?\[\\]|^!", pattern) else None
+    )
+
+
+def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:
+    branch = act.switched_to or git_head.current_branch(act.place.root)
+    return next((pattern for pattern in patterns if branch and matches_word(pattern, branch)), None)

@@ -1,0 +1,49 @@
+"""Patterns that begin with `regex:`. The library is slow to load, so that waits until one is tried."""
+
+import re
+from typing import Any
+
+PREFIX = "regex:"
+SECONDS, MAX_LENGTH = 0.1, 500
+TYPED_PREFIX = re.compile(r"(?i)regexp?: ?")
+# Compiling unrolls a counted repeat, and no time limit covers that.
+HUGE_REPEAT = re.compile(r"\{\d{4,}|\{\d{2,}[\d,]*\}\)+\{\d{2,}")
+
+
+def is_one(pattern: str) -> bool:
+    return pattern.startswith(PREFIX)
+
+
+def as_meant(typed: str) -> str | None:
+    """Return a typed text as a pattern with the usual prefix, or None if it is no expression."""
+    prefix = TYPED_PREFIX.match(typed)
+    return PREFIX + typed[prefix.end() :].strip("\n") if prefix else None
+
+
+def compiled(pattern: str) -> Any:
+    import regex
+
+    return regex.compile(pattern.removeprefix(PREFIX), regex.MULTILINE)
+
+
+def fault(pattern: str) -> str | None:
+    """Say why an expression cannot work, or return None."""
+    import regex
+
+    if len(pattern) > MAX_LENGTH or HUGE_REPEAT.search(pattern):
+        return "the expression is too large. Give a shorter one"
+    try:
+        matches_empty_text = compiled(pattern).fullmatch("", timeout=SECONDS)
+    except (regex.error, ValueError, RecursionError, TimeoutError) as error:
+        return f"it is no valid regular expression ({error})"
+    return "it matches everything. Name some words" if matches_empty_text else None
+
+
+def begins(pattern: str, text: str) -> bool:
+    """Tell whether an expression matches from the start of a text. Raises TimeoutError."""
+    return bool(compiled(pattern).match(text, timeout=SECONDS))
+
+
+def spans(pattern: str, text: str) -> list[tuple[int, int]]:
+    """Return where an expression matches. Raises TimeoutError."""
+    return [match.span() for match in compiled(pattern).finditer(text, timeout=SECONDS)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from amvault.base import git
@@ -15,6 +16,37 @@ REMOTE = re.compile(
 )
 # Azure DevOps and Bitbucket Server spell one repository's ssh and https paths differently.
 PATH_NOISE = re.compile(r"(?<=azure\.com)/v3(?=/)|/_git(?=/)|/scm(?=/.+/)")
+REPOS_PROPERTY = re.compile(r"(?i)repos?|repositor(?:y|ies)")
+ADDRESS = r"(?:[a-z][a-z+]*://|[\w.-]+@|[\w-]+(?:\.[\w-]+)+[:/])"  # how a remote begins
+# What follows the repository in an address that was copied from the browser.
+WEB_PAGE = re.compile(
+    r"(?P<repo>(?:github\.com|bitbucket\.org|codeberg\.org)/[^/]+/[^/]+(?=/)"
+    r"|[^/]+/[^/]+/.+?(?=/(?:-|tree|blob)/))/.*"
+)
+
+
+def listed_repos(properties: Mapping[str, str | list[str]], project: str) -> list[str]:
+    """Read an overview's `repos` as people type it, and spell each entry as the toolkit would."""
+    typed: list[str] = []
+    for name, value in properties.items():
+        if REPOS_PROPERTY.fullmatch(name):
+            typed += re.split(r"[,;\n]", value) if isinstance(value, str) else value
+    entries: list[str] = []
+    for text in typed:
+        text = re.sub(r"^\[.*\]\((.+)\)$|^\[\[(.+)\]\]$|^[<`](.+)[>`]$", r"\1\2\3", text.strip())
+        entries += re.split(rf"[\s,;]+(?={ADDRESS})", text) if re.match(ADDRESS, text) else [text]
+    return [_respelled(entry, project) for entry in entries if entry]
+
+
+def _respelled(entry: str, project: str) -> str:
+    path = os.path.expanduser(entry)
+    if os.path.isabs(path) and os.path.isdir(path):
+        return entry_for(Path(path), project)
+    if re.fullmatch(r"[\w-]+(?:/[^/:@]+)+", split_repo(entry)[0]):  # Its host is an ssh nickname, or missing.
+        return entry
+    repo, inside = split_repo(portable(entry))
+    page = WEB_PAGE.fullmatch(repo)
+    return (page["repo"] if page else repo) + (f"//{inside}" if inside else "")
 
 
 def split_repo(entry: str) -> tuple[str, str]:
@@ -62,7 +94,8 @@ def same_repository(one: str, other: str) -> bool:
         repository_id(each).partition("/") for each in (one, other)
     )
     nicknamed = "/" in path and not all(re.search(r"\.[a-z\d]+$", each) for each in (host, other_host))
-    return path == other_path and (host == other_host or nicknamed)
+    lacks_host = "/" in path and fold(other) == path  # typed as `owner/name`
+    return lacks_host or (path == other_path and (host == other_host or nicknamed))
 
 
 def identities(folder: Path) -> tuple[list[str], list[str]]:

@@ -2,24 +2,45 @@
 
 import argparse
 from contextlib import suppress
+from pathlib import Path
 
 from amvault.agents import record
 from amvault.agents.hosts import installed
 from amvault.agents.plan import Plan
 from amvault.base.errors import VaultError
-from amvault.cli._common import handles, vault_of
+from amvault.cli._common import DRY_RUN, answer, handles, vault_of
 from amvault.cli.connect import change_hosts, named_hosts
+from amvault.vault import checkouts
+from amvault.vault.caller import refuse_agent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("hosts", metavar="HOST", nargs="*", help="default: all")
+    described = "leave the agents connected, and detach this checkout from the project that it stayed with"
+    parser.add_argument("--repo", metavar="PATH", help=described)
     handles(parser, _run, "--json", "--dry-run", "--yes")
 
 
 def _run(options: argparse.Namespace) -> int:
+    if not options.dry_run:
+        refuse_agent("detach a repository" if options.repo is not None else "disconnect an agent")
+    if options.repo is not None:
+        return _detach(options)
     vault = None
     with suppress(VaultError):
         vault = vault_of(options)
     hosts = named_hosts(options) or list(record.load()) or installed()
     code, _ = change_hosts(hosts, lambda host: Plan(host, vault, disconnect=True), options)
     return code
+
+
+def _detach(options: argparse.Namespace) -> int:
+    if options.hosts:
+        raise VaultError("--repo detaches a checkout for all agents. Name no host with it.")
+    folder = Path(options.repo).expanduser().resolve()
+    checkouts.detach(vault_of(options), folder, dry_run=options.dry_run)
+    done = (
+        DRY_RUN if options.dry_run else f"Detached {folder}. Only `repos` in the overviews counts there now."
+    )
+    answer(options, done, detached=str(folder), dry_run=options.dry_run)
+    return 0

@@ -3,6 +3,7 @@
 import argparse
 import shlex
 from collections import Counter
+from operator import itemgetter
 from typing import Any
 
 from amvault.base.text import counted, one_line
@@ -63,17 +64,17 @@ def _lessons(state: dict[str, Any]) -> list[str]:
     total = Counter(state["principles"])
     for project in state["projects"]:
         total.update(project["lessons"])
-    if not total["standing"]:
+    changes = sorted(state["lesson_changes"], key=itemgetter("change", "date"), reverse=True)
+    if not total["standing"] and not changes:
         return ["None yet. Correct an agent, and it saves the first."]
     lines = [
         f"{total['standing']:,} standing, {total['with_checks']:,} with a check. On this machine they were "
         f"recalled {counted(total['recalled'], 'time')} and stopped {counted(total['stopped'], 'call')}."
     ]
-    changes = [
-        (project["name"], change) for project in state["projects"] for change in project["changed_checks"]
-    ]
-    for name, change in sorted(changes, key=lambda pair: (pair[1]["change"], pair[1]["date"]), reverse=True):
-        lines.append(f"{change['date']}  check {change['change']} in {name}: {one_line(change['check'], 60)}")
+    for change in changes:
+        what = f"{'check' if change['check'] else 'lesson'} {change['change']}"
+        text = one_line(change["check"] or change["lesson"], 60)
+        lines.append(f"{change['date']}  {what} in {change['project'] or 'the rules'}: {text}")
     return lines
 
 

@@ -1,6 +1,7 @@
 """The state of the vault, for the human."""
 
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any
 
 from amvault.base import files, git
@@ -11,7 +12,7 @@ from amvault.lessons.history import RECALLED, STOPPED, Tally
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.queue_table import load_queue, read_queue
 from amvault.recall import context
-from amvault.vault import git_state
+from amvault.vault import checkouts, git_state
 from amvault.vault.note import load_note
 from amvault.vault.projects import Project, is_archived, is_raw_feedback, list_projects
 from amvault.vault.vault import Vault
@@ -34,6 +35,10 @@ def status(vault: Vault) -> dict[str, Any]:
     return {
         "projects": [_project(project, tally) for project in list_projects(vault)],
         "principles": _lessons(in_force.of_rules(vault), tally),
+        "lesson_changes": [
+            {name: value for name, value in event._asdict().items() if name != "untold"}
+            for event in watch.lately(vault)
+        ],
         "recent": _recent(vault),
         "waiting": [{"id": row.shown_id, "rule": row.rule, "status": row.status} for row in waiting],
         "proposals": list(files.list_notes(vault.root, vault.proposals)),
@@ -48,11 +53,12 @@ def status(vault: Vault) -> dict[str, Any]:
     }
 
 
-def headline(vault: Vault, project: Project | None) -> str:
-    """Write the one line that the human sees as an agent starts. It is empty if there is nothing to say."""
+def headline(vault: Vault, project: Project | None, folder: Path | None = None) -> str:
+    """Write the line that the human sees as an agent starts in `folder`. It may be empty."""
     watch.observe_all(vault)
     untold = watch.take_untold(vault)
-    said = untold[:MAX_TOLD]
+    notice = checkouts.take_notice(vault, folder) if folder else ""
+    said = [*filter(None, [notice]), *untold[:MAX_TOLD]]
     if len(untold) > MAX_TOLD:
         said.append(f"{len(untold) - MAX_TOLD} more went off: `amvault status` lists them.")
     if standing := len(in_force.standing(vault, project)):
@@ -117,6 +123,6 @@ def _recent(vault: Vault) -> list[dict[str, Any]]:
 def _uncommitted_rules(vault: Vault) -> list[str] | None:
     """Return the rule files with uncommitted changes, or None if the vault is not in git."""
     try:
-        return git.uncommitted(vault.root, [vault.folders["rules"], "AGENTS.md"])
+        return git.uncommitted(vault.root, [vault.folders["rules"], vault.queue, "AGENTS.md"])
     except git.GitError:
         return None

@@ -4,6 +4,8 @@ import os
 import re
 import sys
 
+from amvault.base.errors import Refused
+
 # Each host with hooks, and the environment variable that it sets for the commands that its model runs.
 HOSTS = {
     "claude": "CLAUDECODE",
@@ -19,6 +21,13 @@ HOSTS = {
 def running_host() -> str | None:
     """Return the host whose model runs this command. Others imitate Claude Code, so that is tried last."""
     return next((host for host in reversed(HOSTS) if os.environ.get(HOSTS[host])), None)
+
+
+def refuse_agent(action: str) -> None:
+    """Refuse what only the person may decide, if an agent runs the command. The person's scripts pass."""
+    if running_host():
+        advice = "Ask them to run this command on a terminal of their own."
+        raise Refused(f"Nothing was changed: only the human may {action}. {advice}")
 
 
 def at_terminal() -> bool:

@@ -1,11 +1,16 @@
-"""Where each code repository lies on this machine. The vault itself holds no such path."""
+"""Where each code repository lies on this machine, and what to tell the person when its project changes."""
 
+import shlex
 from pathlib import Path
 
 from amvault.base import git
+from amvault.base.cache import digest
+from amvault.base.errors import Refused
 from amvault.base.paths import stem
 from amvault.base.remotes import code_checkout, identities, repository_id, split_repo
-from amvault.vault.projects import Project, find_project
+from amvault.vault import claims
+from amvault.vault.claims import Claim, Membership
+from amvault.vault.projects import WORKPLACE_CACHE, Project, find_project, list_projects, repos_of
 from amvault.vault.vault import Vault
 
 STATE = "checkouts"
@@ -20,10 +25,85 @@ def main_checkout(folder: Path) -> Path | None:
 
 
 def remember(vault: Vault, folder: Path) -> None:
-    """Note that the repository of `folder` is on this machine."""
-    place, seen = str(code_checkout(folder.resolve()) or folder.resolve()), vault.load_state(STATE) or []
+    """Note that the repository of `folder` is on this machine, and the project that it first belongs to."""
+    folder = folder.resolve()
+    place, seen = str(code_checkout(folder) or folder), vault.load_state(STATE) or []
     if place not in seen and vault.relative(place) is None:
         vault.save_state(STATE, [*seen[-KEEP:], place])
+    is_new = vault.relative(folder) is None and not claims.remembered(vault, folder)[1]
+    if is_new and (claim := claims.winner(vault, repos_of(list_projects(vault)), folder)):
+        claims.store(vault, claim.root, Membership(digest(claim.project), claim.is_sure))
+
+
+def take_notice(vault: Vault, folder: Path) -> str:
+    """Return what the person has yet to read about the project of `folder`, and note it as read."""
+    folder, listed = folder.resolve(), repos_of(list_projects(vault))
+    root, membership = claims.remembered(vault, folder)
+    if not membership or vault.relative(folder) is not None:
+        return ""
+    before, claim = claims.member_of(listed, membership), claims.winner(vault, listed, folder)
+    if not claim:
+        claims.store(vault, root, None)
+        name = shlex.quote(before) if before else "NAME"
+        return (
+            f"{root.name} no longer belongs to a project, so only your rules hold here. To give it one, "
+            f"run `amvault new project {name} {_repo_option(root)}`."
+        )
+    by_overviews = list(claims.claims_on(listed, folder))
+    notice = _notice(vault, before, claim, by_overviews)
+    told = digest(repr([other.project for other in by_overviews])) if notice else ""
+    now = Membership(digest(claim.project), claim.is_sure, told)
+    if now == membership:
+        return ""
+    if root not in claim.root.parents:
+        claims.store(vault, root, None)
+    claims.store(vault, claim.root, now)
+    return notice
+
+
+def _notice(vault: Vault, before: str | None, claim: Claim, by_overviews: list[Claim]) -> str:
+    """Say how a folder's project differs from what it was, or from what the overviews say."""
+    name, project, option = claim.root.name, claim.project, _repo_option(claim.root)
+    if before and before != project:
+        return (
+            f"{name} now belongs to {project}, so the lessons of {before} no longer hold here. "
+            f"To change that, edit `repos` in {Project(vault, project).file('overview')}."
+        )
+    if all(other.project != project for other in by_overviews):
+        return (
+            f"{name} no longer matches the `repos` of {project}, and stays with it on this machine. "
+            f"To make that last, run `amvault new project {shlex.quote(project)} {option}`. "
+            f"To detach it, run `amvault disconnect {option}`."
+        )
+    for other in by_overviews:
+        if other.is_sure and other.root == claim.root and other.project != project:
+            return (
+                f"Both {project} and {other.project} claim {name}, which stays with {project} "
+                "on this machine. Take it out of `repos` in one of their overviews."
+            )
+    return ""
+
+
+def _repo_option(folder: Path) -> str:
+    return f"--repo {shlex.quote(folder.as_posix())}"
+
+
+def detach(vault: Vault, folder: Path, *, dry_run: bool) -> None:
+    """Forget the project of `folder`, so that the overviews alone decide."""
+    folder, listed = folder.resolve(), repos_of(list_projects(vault))
+    root, membership = claims.remembered(vault, folder)
+    if not membership:
+        raise Refused(
+            f"This machine remembers no project for {folder}. Only `repos` in the overviews counts."
+        )
+    first = next(claims.claims_on(listed, folder), None)
+    if first and first.project == claims.member_of(listed, membership):
+        advice = f"Correct `repos` in {Project(vault, first.project).file('overview')} first."
+        raise Refused(f"{first.project} still claims {root.name}. {advice}")
+    if not dry_run:
+        claims.store(vault, root, None)
+        for stale in cache.glob(f"{WORKPLACE_CACHE}*") if (cache := vault.cache()) else ():
+            stale.unlink(missing_ok=True)
 
 
 def known(vault: Vault) -> list[Path]:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from amvault.base import files, git
 from amvault.base.cache import code_version, digest, load_cache, save_cache
 from amvault.base.errors import VaultError, did_you_mean
-from amvault.base.paths import is_note, is_under, stem
-from amvault.base.remotes import code_checkout, identities, same_repository, split_repo
+from amvault.base.paths import is_note, is_under
+from amvault.base.remotes import code_checkout, listed_repos
 from amvault.base.text import fold
 from amvault.base.words import name_words
 from amvault.vault.vault import Vault
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MEMORY, FEEDBACK, ARCHIVE, COMPACTED = "_memory", "_feedback", "_archive", "compacted.md"
 ENDINGS = ("overview", "decisions", "distilled")
+WORKPLACE_CACHE = "workplace-"  # how the names of its files begin
 
 
 class Project:
@@ -49,7 +50,7 @@ class Project:
         return [path for path in paths if has_ending(path, ending)]
 
     def latest_documents(self) -> list[str]:
-        """List the last three notes in its own folder, by their `doc-` numbers or else their names."""
+        """List the last three notes in the project's folder, by their `doc-` numbers or else their names."""
         names = list(filter(is_note, files.names_in(self.vault.root / self.folder)))
         names.sort(key=lambda name: int(numbered[1]) if (numbered := re.match(r"doc-(\d{1,9})", name)) else 0)
         return [f"{self.folder}/{name}" for name in reversed(names[-3:])]
@@ -67,13 +68,13 @@ class Project:
     def title(self) -> str:
         return self.overview.title if self.overview.heading else self.name
 
-    @property
+    @cached_property
     def repos(self) -> list[str]:
-        return self.overview.values("repos")
+        return listed_repos(self.overview.properties, self.name)
 
     @property
     def is_shared(self) -> bool:
-        """Whether it is a topic, whose memory every project may need."""
+        """Whether the project is a topic, whose memory every project may need."""
         return self.overview.value("shared").lower() in ("true", "yes")
 
 
@@ -92,6 +93,10 @@ def list_projects(vault: Vault) -> list[Project]:
     folder = vault.root / vault.folders["projects"]
     names = (name for name in files.names_in(folder) if not name.startswith("_"))
     return [Project(vault, name) for name in names if os.path.isdir(folder / name)]
+
+
+def repos_of(projects: list[Project]) -> dict[str, list[str]]:
+    return {project.name: project.repos for project in projects}
 
 
 def project_of(vault: Vault, path: str) -> str | None:
@@ -157,44 +162,20 @@ def workplace(vault: Vault, folder: Path) -> Workplace:
     deciding = [vault.root / path for project in projects for path in project.candidates("overview")]
     deciding += git.settings_files(folder)
     stamps = {str(path): stamp for path in deciding if (stamp := files.stamp_of(path))}
-    cache = vault.cache_file(f"workplace-{digest(str(folder))[:2]}")
+    cache = vault.cache_file(f"{WORKPLACE_CACHE}{digest(str(folder))[:2]}")
     key = digest(f"{code_version()} {folder} {[project.name for project in projects]} {stamps}")
     if not (known := load_cache(cache, key)):
-        project, root = _claimant(projects, folder)
-        # By its position and its depth, since the names might hold a secret.
-        known = {"position": projects.index(project) if project else None, "depth": len(root.parts)}
+        from amvault.vault.claims import winner
+
+        listed = repos_of(projects)
+        claim = winner(vault, listed, folder)
+        root = claim.root if claim else code_checkout(folder) or folder
+        # The project and the root are cached as numbers, since their names might hold a secret.
+        known = {"position": list(listed).index(claim.project) if claim else None, "depth": len(root.parts)}
         if all(files.is_settled(stamp, now) for stamp in stamps.values()):
             save_cache(cache, key, known)
     position, root = known["position"], Path(*folder.parts[: known["depth"]])
     return Workplace(None if position is None else projects[position], root)
-
-
-def _claimant(projects: list[Project], folder: Path) -> Workplace:
-    """Go by remotes first, then by the folder names in `repos`, and then by the projects' own names."""
-    checkout = code_checkout(folder)
-    remotes, names = identities(folder)
-    entries = [(project, *split_repo(entry)) for project in projects for entry in project.repos]
-    entries.sort(key=lambda entry: -len(entry[2]))  # The innermost folder wins.
-    # A project that has a remote of its own is not this repository, whatever the folder is called.
-    elsewhere = {project for project, repo, _ in entries if remotes and "/" in repo}
-    for identity in (*remotes, *names):
-        top = checkout or next(parent for parent in (folder, *folder.parents) if parent.name == identity)
-        for project, repo, inside in entries:
-            is_possible = identity in remotes or project not in elsewhere
-            if (
-                is_possible
-                and same_repository(identity, repo)
-                and is_under(folder.as_posix(), (top / inside).as_posix())
-            ):
-                return Workplace(project, top / inside)
-    for name in (*names, *map(stem, remotes)):
-        for project in projects:
-            if project not in elsewhere and _comparable(project.name) == _comparable(name):
-                top = checkout or next(parent for parent in (folder, *folder.parents) if parent.name == name)
-                return Workplace(project, top)
-    if checkout and git.superproject(checkout):
-        return _claimant(projects, checkout.parent)
-    return Workplace(None, checkout or folder)
 
 
 def require_project(vault: Vault, name: str | None, folder: Path | None = None) -> Project:

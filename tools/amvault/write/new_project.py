@@ -4,7 +4,7 @@ from functools import partial
 
 from amvault.base.markdown.properties import TRUE
 from amvault.base.paths import COMMON_NAMES, first_free, is_note, slug, stem
-from amvault.base.remotes import repository_id
+from amvault.base.remotes import listed_repos, repository_id
 from amvault.base.text import clean_line, fold
 from amvault.base.words import name_words
 from amvault.vault.note import Note
@@ -37,9 +37,17 @@ def new_project(
                 path = f"{folder}/{name}.md"
             change.write(path, text)
     overview = project.file("overview")
-    listed = Note(overview, change.read(overview).text).values("repos")
+    note = Note(overview, change.read(overview).text)
+    listed = listed_repos(note.properties, project.name)
     if added := [repo for repo in repos if repository_id(repo) not in map(repository_id, listed)]:
-        set_property(change, overview, "repos", [*listed, *added])
+        # One text may hold several entries, which must become items of their own.
+        kept = note.values("repos") if isinstance(note.properties.get("repos"), list) else listed
+        set_property(change, overview, "repos", [*kept, *added])
+    for other in list_projects(vault) if repos else ():
+        for repo in repos if other.name != project.name else ():
+            if repository_id(repo) in map(repository_id, other.repos):
+                advice = "A repository has one project, so take it out of `repos` in one of their overviews."
+                change.notices.append(f"{other.name} claims {repo} too. {advice}")
     if shared and not project.is_shared:
         set_property(change, overview, "shared", TRUE)
     warn_of_broken_links(change, overview, summary)

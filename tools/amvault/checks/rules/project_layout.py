@@ -3,6 +3,7 @@
 A project has a note in `_memory/` whose name ends in `-overview.md`, one that ends in
 `-decisions.md`, and `_feedback/compacted.md`. Folders that begin with `_` are no projects.
 Two documents with one number, as when two machines each made a `doc-001`, are reported too.
+So is an entry of an overview's `repos` that can match no repository, or that another project lists.
 
 `amvault new project NAME` adds what is missing. If you renamed one of the five folders, give
 its new name under `[folders]` in `vault.toml`.
@@ -12,13 +13,18 @@ import re
 from collections.abc import Iterator
 
 from amvault.base.paths import is_note, stem
+from amvault.base.remotes import listed_repos, repository_id, split_repo
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import Survey
 from amvault.vault import settings
+from amvault.vault.note import Note
 from amvault.vault.projects import COMPACTED, FEEDBACK, MEMORY, has_ending, project_of
 from amvault.vault.vault import is_vault
 
 SEVERITY = "warning"
+# A wildcard, only an owner on a well-known host, or a remark after a remote.
+NO_REPOSITORY = r"\*|^(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+$|/.*\s[(#-]"
+UNREAD_REPOS = r"(?im)^[ \t]*repos::?\s*(?:\[\[|[-\s\[\"']*[\w.@:/-]+/)"  # a wikilink, or not a property
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -34,6 +40,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for path in survey.facts:
         if name := project_of(vault, path):
             projects.setdefault(name, []).append(path)
+    owners: dict[str, str] = {}  # the first project that lists each repository
     for name, paths in projects.items():
         folder = f"{vault.folders['projects']}/{name}"
         memory = [path for path in paths if path.startswith(f"{folder}/{MEMORY}/")]
@@ -44,6 +51,25 @@ def check(survey: Survey) -> Iterator[Finding]:
         if missing and not name.startswith("."):
             yield Finding(folder, f'it lacks {", ".join(missing)}. Run `amvault new project "{name}"`')
         yield from _same_numbers([path for path in sorted(paths) if path.rpartition("/")[0] == folder])
+        overviews = sorted(path for path in memory if has_ending(path, "overview"))
+        usual = f"{folder}/{MEMORY}/{name}-overview.md"
+        for path in [usual] if usual in overviews else overviews[:1]:
+            yield from _repos_faults(Note(path, survey.text(path)), name, owners)
+
+
+def _repos_faults(overview: Note, project: str, owners: dict[str, str]) -> Iterator[Finding]:
+    entries = listed_repos(overview.properties, project)
+    if not entries and re.search(UNREAD_REPOS, overview.text):
+        message = "repos is not read as it is written. Put `repos: [REMOTE]` between the --- lines at the top"
+        yield Finding(overview.path, message, identity="repos")
+    for entry in entries:
+        key = entry if entry.count("/") == 1 else repository_id(entry)  # The id would drop a lone owner.
+        if re.search(NO_REPOSITORY, split_repo(entry)[0]):
+            advice = "Write a whole remote, such as github.com/me/shop, or a folder's name"
+            yield Finding(overview.path, f"{entry} in repos matches no repository. {advice}", identity=entry)
+        elif (owner := owners.setdefault(key, project)) != project:
+            advice = "Take it out of repos in one of the two"
+            yield Finding(overview.path, f"{owner} claims {entry} too. {advice}", identity=entry)
 
 
 def _same_numbers(paths: list[str]) -> Iterator[Finding]:

@@ -45,7 +45,7 @@ def writes_of(call: Call) -> Iterator[Write]:
         case "find" if call.has("-delete"):
             yield from (Write(path, unlinks=True) for path in call.found())
         case "git":
-            yield from _by_git(call.arguments, call.folder)
+            yield from _by_git(git_command(call))
 
 
 def _edited(call: Call) -> Iterator[Write]:
@@ -74,17 +74,22 @@ def _copied(call: Call) -> Iterator[Write]:
             yield Write(source, unlinks=True, whole_tree=True)
 
 
-def _by_git(words: list[str], folder: str) -> Iterator[Write]:
-    while len(words) > 1 and words[0] in ("-C", "-c"):
+def git_command(call: Call) -> Call:
+    """Return a call of git as a call of its subcommand, in the folder where that acts."""
+    words, folder = call.arguments, call.folder
+    while len(words) > 1 and words[0].startswith("-"):
         if words[0] == "-C":
             folder = located(words[1], folder)
-        words = words[2:]
-    call = Call(words or [""], folder)
+        words = words[2:] if words[0] in ("-C", "-c") else words[1:]
+    return Call(words or [""], folder)
+
+
+def _by_git(call: Call) -> Iterator[Write]:
     if call.program in ("mv", "rm") and not call.has("--cached|--dry-run|-n"):
         yield from writes_of(call)
     elif call.program == "restore" and (call.has("--worktree|-S?W") or not call.has("--staged|-S")):
         yield from map(Write, call.paths)
     elif call.program == "checkout" and not call.has("-[bB]|--orphan"):
         # The first operand may be a branch, even one with a folder's name.
-        is_branch = words[1:2] != ["--"] and not any(map(os.path.isfile, call.paths[:1]))
+        is_branch = call.arguments[:1] != ["--"] and not any(map(os.path.isfile, call.paths[:1]))
         yield from map(Write, call.paths[1:] if is_branch else call.paths)

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from amvault.agents.hooks.discards import discarded
 from amvault.base.paths import LOCAL, is_under
 from amvault.calls.shell_writes import Write
 from amvault.calls.tool_call import ToolCall, text_of
@@ -25,6 +26,11 @@ def objection(vault: Vault, call: ToolCall, folder: str, is_shell_folder: bool =
                 f"That would write a secret ({kind}) into the memory vault. Leave the value out, "
                 "and save only where it is kept, as with `amvault new memory TITLE`."
             )
+    if path := next(discarded(vault, call.runs), None):
+        return (
+            f"That would take away an uncommitted edit of {path}, which belongs to the human. "
+            "Name only the files that you changed, or ask the human to commit or discard that edit."
+        )
     return None
 
 

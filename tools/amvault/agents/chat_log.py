@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from amvault.base import user_state
 from amvault.base.errors import VaultError
-from amvault.base.remotes import identities, same_repository
+from amvault.base.paths import matches
+from amvault.base.remotes import code_checkout, identities, portable, same_repository
 from amvault.base.secrets import redact
 from amvault.base.text import fold, printable
 from amvault.vault.checkouts import main_checkout
@@ -33,7 +34,7 @@ class Message(NamedTuple):
     text: str
 
     def scrubbed(self) -> "Message":
-        """Return it without secrets. Also used on reading, as a newer toolkit may know more kinds."""
+        """Return the message without secrets. Readers call this too: a newer toolkit may know more kinds."""
         return Message._make(value and redact(printable(value)) for value in self)
 
 
@@ -42,18 +43,32 @@ def folder() -> Path:
 
 
 def is_excluded(vault: Vault, cwd: Path, project: str | None) -> bool:
-    """Tell whether a marker file, or a project or repository in vault.toml, forbids logging here."""
+    """Tell whether a marker file or `exclude` in vault.toml forbids logging in `cwd` or a folder above it."""
     # A worktree lacks a marker that was never committed.
-    places = [cwd, main_checkout(cwd) or cwd]
-    if any(os.path.lexists(above / OPT_OUT) for place in places for above in (place, *place.parents)):
+    places = [cwd, Path(os.path.realpath(cwd)), main_checkout(cwd) or cwd]
+    folders = {above for place in places for above in (place, *place.parents)}
+    if any(os.path.lexists(above / OPT_OUT) for above in folders):
         return True
     if not (excluded := vault.settings["chats"]["exclude"]):
         return False
-    remotes, folders = identities(cwd)
-    names = [*remotes, *folders, *(remote.rpartition("/")[2] for remote in remotes), project]
-    if any(same_repository(entry, name) for entry in excluded for name in names if name):
-        return True
-    return any(other.name == project for entry in excluded if (other := named_project(vault, entry)))
+    tops = {cwd, *filter(None, map(code_checkout, folders))}
+    remotes = [remote for top in tops for remote in identities(top)[0]]
+    projects = {project, *(found.name for top in tops if (found := find_project(vault, None, top)))}
+    # The folders above the home do not count by name, or `home` would exclude everything.
+    home = Path.home()
+    paths = [(place.relative_to(home) if home in place.parents else place).as_posix() for place in places]
+    tails = [path.split("/", cut)[-1] for path in (*paths, *remotes) for cut in range(path.count("/") + 1)]
+    names = [*remotes, *identities(cwd)[1], *filter(None, projects)]
+    for entry in filter(str.strip, excluded):
+        if os.path.isabs(path := os.path.expanduser(entry)):
+            if any(matches(place.as_posix().lstrip("/"), [path, os.path.realpath(path)]) for place in places):
+                return True
+        elif any(matches(tail, [portable(entry) if ":" in entry else entry]) for tail in tails):
+            return True
+        other = named_project(vault, entry)
+        if (other and other.name in projects) or any(same_repository(name, entry) for name in names):
+            return True
+    return False
 
 
 def log(vault: Vault, chat: str, host: str, cwd: Path, role: str, text: str) -> None:
@@ -80,11 +95,11 @@ def logs() -> list[Path]:
 def named(chat: str) -> Path:
     """Return the log whose id is `chat`, or the only one whose id contains it."""
     paths = [path for path in logs() if chat in path.stem]
-    matches = [path for path in paths if path.stem == chat] or paths
-    if len(matches) != 1:
-        fault = "Several chats match" if matches else "There is no chat"
+    found = [path for path in paths if path.stem == chat] or paths
+    if len(found) != 1:
+        fault = "Several chats match" if found else "There is no chat"
         raise VaultError(f"{fault} {chat}. `amvault chats recent` lists them.")
-    return matches[0]
+    return found[0]
 
 
 def parse(line: bytes) -> Message | None:

@@ -29,7 +29,13 @@ def test_the_schemas_are_small_and_carry_their_hints(agent):
         "read",
         "check",
     ]
-    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["save", "remove"]
+    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == [
+        "save",
+        "move",
+        "remove",
+        "compact",
+    ]
+    assert {tool.annotations.open_world_hint for tool in tools} == {False}
 
 
 def test_a_working_day(agent, vault, repo):

@@ -98,7 +98,7 @@ def test_an_agent_cannot_take_back_the_humans_decision(plain_vault):
     queue = "04-Feedback/graduation-queue.md"
     plain_vault.write(queue, "| Rule | Evidence | Status |\n|-|-|-|\n| Be brief | | approved |\n")
     plain_vault.run("queue", "reject", "be-brief", terminal=True, stdin="y\n")
-    assert "Ask them to undo it" in plain_vault.run("undo", env={"CLAUDECODE": "1"}, code=1).err
+    assert "claude has made no change" in plain_vault.run("undo", env={"CLAUDECODE": "1"}, code=1).err
     assert "rejected" in plain_vault.read(queue)
     plain_vault.run("undo")
     assert "approved" in plain_vault.read(queue)

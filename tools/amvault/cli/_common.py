@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -15,7 +16,7 @@ from amvault.base.secrets import Shown, masked
 from amvault.base.text import decode, printable, with_line_feeds
 from amvault.cli import COMMANDS
 from amvault.vault.caller import at_terminal
-from amvault.vault.vault import Vault, find_vault
+from amvault.vault.vault import Vault, default_vault, find_vault, is_vault
 
 if TYPE_CHECKING:
     from amvault.write.transaction.change import Change
@@ -78,7 +79,15 @@ def positive(text: str) -> int:
 
 
 def vault_of(options: argparse.Namespace) -> Vault:
-    return find_vault(getattr(options, "vault", None))
+    """Find the vault, and say so if the working folder puts another in the place of the connected one."""
+    named = getattr(options, "vault", None) or os.environ.get("AMVAULT_DIR")
+    vault, default = find_vault(named), None if named else default_vault()
+    if default and default != vault.root and is_vault(default):
+        tell(
+            f"Using {vault.root}, which is not your connected vault, so its rules may be somebody else's. "
+            f"For your own, add --vault {shlex.quote(str(default))}"
+        )
+    return vault
 
 
 def given_text(data: bytes, name: str) -> str:

@@ -16,6 +16,7 @@ from amvault.checks.rules import RULES, load
 from amvault.checks.tree import GitTree
 from amvault.cli import _findings
 from amvault.cli._common import handles, show, show_as, tell
+from amvault.vault.caller import refuse_agent, running_host
 from amvault.vault.vault import Vault, find_vault_to_check
 
 MAX_HOOK_LINES = 20
@@ -110,9 +111,12 @@ def _write_baseline(vault: Vault, options: argparse.Namespace) -> int:
         change.write(baseline.FILE, baseline.dumps(findings), privileged=True)
 
     findings = _run(vault, options, [], []).findings
+    secrets = [finding for finding in findings if finding.rule == "secret"]
+    if secrets and running_host() and not options.dry_run and baseline.apply(vault, Report(secrets)).findings:
+        refuse_agent("accept a secret into the baseline")
     change, _ = apply(vault, plan, dry_run=options.dry_run)
-    if secrets := sum(finding.rule == "secret" for finding in findings):
-        notice = f"That includes {counted(secrets, 'secret')}, which will no longer stop a push."
+    if secrets:
+        notice = f"That includes {counted(len(secrets), 'secret')}, which will no longer stop a push."
         change.notices.append(notice)
     report(change, options, f"{baseline.FILE} accepts {counted(len(findings), 'finding')}.")
     return 0

@@ -15,7 +15,8 @@ from amvault.agents.plan import Plan
 from amvault.base.errors import Refused, VaultError, did_you_mean
 from amvault.cli._common import DRY_RUN, confirm, handles, show, show_json, tell, vault_of
 from amvault.vault import checkouts
-from amvault.vault.vault import Vault, is_vault
+from amvault.vault.caller import refuse_agent
+from amvault.vault.vault import Vault, default_vault, is_vault
 
 INSTALL_MCP = 'In the vault\'s folder, run: uv tool install --reinstall ".[mcp]"'
 
@@ -51,6 +52,8 @@ def _run(options: argparse.Namespace) -> int:
         if installed():
             raise VaultError(f"Your apps need the MCP server, which is not installed. {INSTALL_MCP}")
         raise VaultError(f"No agent was found. Install one, or name it: amvault connect {'|'.join(HOSTS)}")
+    if not options.dry_run:
+        _refuse_agents_choices(vault, hosts, options)
     code, plans = change_hosts(hosts, lambda host: Plan(host, vault, log_chats=options.log_chats), options)
     if options.dry_run or not plans:
         return code
@@ -71,6 +74,16 @@ def _run(options: argparse.Namespace) -> int:
         tell(f"Connected, and {vault.root} is your default vault.")
         tell("Restart your agents; `amvault doctor` tries each link.")
     return code
+
+
+def _refuse_agents_choices(vault: Vault, hosts: list[str], options: argparse.Namespace) -> None:
+    """An agent may set up and repair the connection, but not choose another vault or start chat logs."""
+    connections = record.load()
+    in_use = [default_vault(), *(Path(connections[host].vault) for host in hosts if host in connections)]
+    if any(other and other != vault.root and is_vault(other) for other in in_use):
+        refuse_agent("connect another vault")
+    if options.log_chats and not all(host in connections and connections[host].log_chats for host in hosts):
+        refuse_agent("turn on chat logs")
 
 
 def _print_entry(vault: Vault, names: list[str]) -> int:

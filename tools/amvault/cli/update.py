@@ -8,6 +8,7 @@ from pathlib import Path
 from amvault.base.errors import Refused
 from amvault.base.text import counted
 from amvault.cli._common import confirm, handles, report, show, vault_of
+from amvault.vault.caller import refuse_agent
 from amvault.write import shipped
 from amvault.write import update as updates
 from amvault.write.transaction.apply import apply
@@ -24,6 +25,8 @@ def _run(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     if options.source and Path(os.path.realpath(os.path.expanduser(options.source))) == vault.root:
         raise Refused("That is this vault itself. Name a newer copy of the repository, or leave --from out.")
+    if options.source and not options.dry_run:
+        refuse_agent("update the vault from another copy")
     plan = partial(updates.update, release=updates.fetch(options.source))
     change, kept = apply(vault, plan, dry_run=True)
     newer = [path for path in change.paths if path != shipped.MANIFEST]

@@ -22,7 +22,7 @@ from amvault.mcp.wording import for_caller
 
 TOOLS = ("context", "search", "read", "save", "move", "remove", "propose", "compact", "check", "trail")
 READ_ONLY = ("context", "search", "read", "check")
-DESTRUCTIVE = ("save", "remove")  # These can take away what is there.
+DESTRUCTIVE = ("save", "move", "remove", "compact")  # These can take away what is there.
 QUOTING = ("context", "search", "read", "compact", "trail")  # Their results hold the user's own text.
 INSTRUCTIONS = (
     "The human's memory, shared by all their agents. Call context first. Save each correction as feedback."
@@ -96,7 +96,10 @@ def serve(vault: str | None, agent: str | None) -> None:
     for name in TOOLS:
         tool = getattr(tools, name)
         description = " ".join((inspect.getdoc(tool) or "").format(checks=FOR_AGENTS).split())
-        hints = ToolAnnotations(read_only_hint=name in READ_ONLY, destructive_hint=name in DESTRUCTIVE)
+        if name in READ_ONLY:
+            hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        else:
+            hints = ToolAnnotations(destructive_hint=name in DESTRUCTIVE, open_world_hint=False)
         if name == "propose":
             tool = asking(_guarded(tool, name, tools.pages))
         tool = _guarded(tool, name, tools.pages)

@@ -142,8 +142,11 @@ class Vault:
 
 
 def is_vault(folder: Path) -> bool:
-    five = (settings.DEFAULTS["folders"][role] for role in FIVE_ROLES)
-    return os.path.isfile(folder / settings.FILE) or all(os.path.isdir(folder / name) for name in five)
+    return os.path.isfile(folder / settings.FILE) or _has_five_folders(folder)
+
+
+def _has_five_folders(folder: Path) -> bool:
+    return all(os.path.isdir(folder / settings.DEFAULTS["folders"][role]) for role in FIVE_ROLES)
 
 
 def state_folder() -> Path:
@@ -157,16 +160,26 @@ def default_vault_file() -> Path:
     return user_config_path("amvault") / "default-vault"
 
 
+def default_vault() -> Path | None:
+    """Return the folder of the vault that `connect` was last run for."""
+    line = read_bytes(default_vault_file())
+    return Path(os.fsdecode(line).strip()) if line else None
+
+
 def find_vault(named: str | Path | None = None) -> Vault:
     """Find the memory vault to work on. A folder with only `.obsidian/` may be a diary, so it is none."""
     if named := named or os.environ.get("AMVAULT_DIR"):
         return Vault(named)
     here = Path.cwd()
-    for folder in (here, *here.parents):
-        if is_vault(folder):
+    for folder in filter(is_vault, (here, *here.parents)):
+        try:
             return Vault(folder)
-    if (pointer := default_vault_file()).is_file():
-        if is_vault(default := Path(pointer.read_text("utf-8").strip())):
+        except VaultError:
+            # With no other sign of a vault, a vault.toml that we cannot read is another program's.
+            if os.path.isdir(folder / ".amvault") or _has_five_folders(folder) or not default_vault():
+                raise
+    if default := default_vault():
+        if is_vault(default):
             return Vault(default)
         raise VaultError(f"Your default vault is no longer at {default}. Run `amvault connect` inside it.")
     raise VaultError("No vault here. Name one with --vault DIR, or make one with `amvault init DIR`.")

@@ -15,7 +15,7 @@ REQUEST = "undo "
 
 
 def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
-    # Whoever repeats an undo that was cut short does not mean one more.
+    # Repeating an undo that was cut short only finishes it, and takes back no further change.
     for entry in journal.entries(change.vault) if change.recovered.startswith(REQUEST) else ():
         if change.recovered == REQUEST + entry.id and entry_id in (None, entry.id):
             return entry
@@ -23,8 +23,8 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
     change.allow_losses()
     what = f'"{entry.summary}" ({entry.id}, by {entry.agent})'
     would = f"Undoing {what} would"
-    if entry.agent == "human" and running_host() and any(map(change.vault.is_protected, entry.paths)):
-        raise Refused(f"{what} changed what belongs to the human. Ask them to undo it on their own terminal.")
+    if not _may_undo(change, entry):
+        raise Refused(f"{what} is not your own change. Ask the human to undo it on their own terminal.")
     for step in entry.steps:
         path = entry.renames.get(step.path, step.path)
         present = change.data(path)
@@ -70,17 +70,26 @@ def _update_later_links(change: Change) -> None:
                 change.notices.append(f"{document.path} still links to {path}. Take that link out.")
 
 
+def _may_undo(change: Change, entry: journal.Entry) -> bool:
+    """Tell whether the caller may take a change back. The person may undo any, and an agent only its own."""
+    host = running_host()
+    return not host or (entry.agent in (host, change.agent) and entry.agent != "human")
+
+
 def _entry_to_undo(change: Change, entry_id: str | None) -> journal.Entry:
+    """Return the change that is named, or else the last one that stands and that the caller may undo."""
     undone = set()
     for entry in journal.entries(change.vault):
         if entry.id in undone:
             if entry.id == entry_id:
                 raise Refused(f"{entry_id} is undone already.")
-        elif entry.id == entry_id or (entry_id is None and not entry.request.startswith(REQUEST)):
+        elif entry.id == entry_id:
             return entry
         elif entry.request.startswith(REQUEST):
             undone.add(entry.request.removeprefix(REQUEST))
+        elif entry_id is None and _may_undo(change, entry):
+            return entry
     if entry_id is not None:
         raise Refused(f"This machine's journal has no change {entry_id}. `amvault status` lists the latest.")
-    reason = "the toolkit has made no change on this machine that still stands"
-    raise Refused(f"There is nothing to undo: {reason}.")
+    maker = change.agent if running_host() else "the toolkit"
+    raise Refused(f"There is nothing to undo: {maker} has made no change on this machine that still stands.")

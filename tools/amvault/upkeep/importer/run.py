@@ -10,12 +10,14 @@ from amvault.base.cache import digest, versioned_json
 from amvault.base.errors import VaultError
 from amvault.base.paths import is_under
 from amvault.base.text import counted, printable
+from amvault.lessons import checks, in_force
 from amvault.upkeep.importer.convert import Linker, as_note, source_of
 from amvault.upkeep.importer.pieces import Piece, read_pieces
 from amvault.upkeep.importer.placing import Placer, of_project
 from amvault.upkeep.importer.stores import Stores
+from amvault.vault.caller import refuse_agent
 from amvault.vault.note import Note
-from amvault.vault.projects import Project, project_of
+from amvault.vault.projects import Project, is_feedback, project_of
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write.transaction.apply import apply
@@ -79,6 +81,10 @@ class Import:
             if linker.unlinked:
                 links = counted(linker.unlinked, "link")
                 change.notices.append(f"{links} to files that were not imported became plain text.")
+        if enforced := _new_checks(change):
+            if not change.dry_run:
+                refuse_agent("import notes that put checks in force, which --dry-run lists")
+            change.notices += enforced
         if not self.project:
             change.notices += self._guesses(placed)
         change.summary = f"Import {counted(len(written(change, list(placed.values()))), 'note')}"
@@ -101,6 +107,21 @@ class Import:
                 action, path = ("replace", path) if path else ("add", placer.new_path(piece))
             placed[piece] = Imported(source_of(piece), path, action)
         return placed
+
+
+def _new_checks(change: Change) -> list[str]:
+    """Describe each check that the imported notes put in force."""
+    vault, lines = change.vault, []
+    planned = {path: edit.after for path, edit in change.edits.items() if is_feedback(vault, path)}
+    for name in sorted({project_of(vault, path) or "" for path in planned}):
+        project = Project(vault, name)
+        own = {path: data for path, data in planned.items() if is_under(path, project.folder)}
+        before = {lesson.path: lesson.checks for lesson in in_force.of_project(project)}
+        for lesson in in_force.of_project(project, own):
+            if lesson.path in own and lesson.checks != before.get(lesson.path):
+                described = checks.described(lesson.checks)
+                lines += [f'"{lesson.title}" puts a check in force in {name}: {line}' for line in described]
+    return lines
 
 
 def written(change: Change, notes: list[Imported]) -> list[Imported]:

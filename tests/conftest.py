@@ -1,4 +1,5 @@
 import os
+import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,6 +32,8 @@ def move_home(monkeypatch, root):
     for name, value in home_variables(folder).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # Messages spell the toolkit's whole path where it is not on PATH.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     if outside := [str(path) for path in user_folders() if not path.is_relative_to(folder.root)]:
         pytest.exit(f"The tests would write to your own {', '.join(outside)}, so they are stopped.", 2)

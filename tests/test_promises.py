@@ -165,7 +165,7 @@ def test_the_hook_lines_answer_as_they_did(world, host):
         result = world.shop.run(*words[4:], stdin=call["sent"])
         assert result.err == ""
         if call["keys"] != [""]:  # Where the release was silent, a later one may have something to say.
-            assert set(call["keys"]) <= keys(result.json), call["line"]
+            assert set(call["keys"]) <= keys(json.loads(result.out.splitlines()[-1])), call["line"]
         assert {"start": "Count twice", "tool": '"deny"'}.get(call["event"], "") in result.out
 
 

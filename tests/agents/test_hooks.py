@@ -11,8 +11,9 @@ import pytest
 
 from amvault.agents.hosts import host_named
 from amvault.agents.record import load
-from amvault.lessons.session import LONG_SESSION, NUDGE
+from amvault.lessons.messages import SENT_BACK
 from helpers import DATA, Folder, fake_key, from_template, has_symlinks
+from lesson_notes import write_lesson
 
 RECORDED = json.loads((DATA / "host-payloads.json").read_text())
 WITH_COMMAND_HOOKS = ["claude", "codex", "gemini", "copilot"]
@@ -43,7 +44,7 @@ class Host:
         done = subprocess.run(command, shell=not shell, input=data, capture_output=True, env=env)
         assert done.returncode == 0
         assert b"Traceback" not in done.stderr
-        return json.loads(done.stdout) if done.stdout else None
+        return json.loads(done.stdout.splitlines()[-1]) if done.stdout else None
 
     def say(self, text):
         return self.send("prompt", self.recorded("prompt") | {"prompt": text})
@@ -132,7 +133,11 @@ def test_cursor_as_its_documentation_describes_it(host):
     assert claude.send("tool", write | {"tool_name": "Read"}) == {"permission": "allow"}
     assert cursor.send("prompt", base | {"prompt": "No, wrong."}) == {"continue": True}
     assert cursor.send("stop", base | {"loop_count": 1}) == {}
-    assert cursor.send("stop", base | {"loop_count": 0}) == {"followup_message": NUDGE}
+    write_lesson(cursor.vault, "Run the tests", must_run="npm test")
+    edit = write | {"tool_input": {"file_path": "a.js"}}
+    for status, is_sent_back in (("aborted", False), ("completed", True)):
+        cursor.send("tool", edit)
+        assert ("followup_message" in cursor.send("stop", base | {"status": status})) == is_sent_back
 
 
 def test_copilot_gets_the_context_again_after_compaction(host):
@@ -148,26 +153,60 @@ def test_copilot_gets_the_context_again_after_compaction(host):
 
 
 @pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
-def test_a_correction_is_nudged_once(host, name):
+def test_an_agent_that_owes_a_command_is_sent_back_in_its_hosts_dialect(host, name):
     host = host(name)
-    host.say("Add a button")
-    assert host.stop() is None
-    host.say("No, that's wrong. Make it blue.")
+    write_lesson(host.vault, "Run the tests", must_run="npm test")
+    edit = {"tool_name": "write", "tool_input": {"file_path": "a.js"}}
+    assert host.send("tool", host.recorded("stop") | edit) is None
+    answer = host.stop()
+    if name == "claude":
+        assert ("decision" in answer, "run `npm test`" in injected(answer)) == (False, True)
+    else:
+        assert (answer["decision"], "run `npm test`" in answer["reason"]) == ("block", True)
     assert host.stop(stop_hook_active=True) is None
-    assert host.stop() == {"decision": "block", "reason": NUDGE}
-    host.say("No, I said blue.")
-    assert host.stop() is None
 
 
-def test_a_long_session_is_nudged_once_and_one_that_saved_never(host):
-    host = host("claude")
-    assert [bool(host.stop()) for _ in range(LONG_SESSION + 1)] == [False] * (LONG_SESSION - 1) + [
-        True,
-        False,
-    ]
-    host.send("prompt", host.recorded("prompt") | {"session_id": "next", "prompt": "From now on, blue."})
-    host.vault.run("new", "feedback", "Blue", "-p", "shop")
-    assert host.stop(session_id="next") is None
+@pytest.mark.skipif(os.name == "nt", reason="there the host reports the failed hook itself")
+@pytest.mark.parametrize("name", WITH_COMMAND_HOOKS)
+def test_a_toolkit_that_is_gone_is_named_to_the_agent_and_the_person(host, name):
+    host(name)
+    (entry,) = [entry for entry in load()[name].entries if " hook start " in str(entry.value)]
+    hook = entry.value.get("hooks", [entry.value])[0]
+    line = (hook.get("command") or hook["bash"]).replace(" -P -m amvault", "-gone -P -m amvault")
+    printed = subprocess.run(line, shell=True, input=b"{}", capture_output=True, check=True).stdout
+    answers = [json.loads(line) for line in printed.splitlines()]
+    assert "AGENTS.md" in injected(answers[-1])
+    assert "no lesson is enforced" in answers[0]["message" if name == "copilot" else "systemMessage"]
+
+
+def test_gemini_gets_the_context_with_the_first_prompt_after_a_clear(host):
+    host = host("gemini")
+    write_lesson(host.vault, "Prices include tax")
+    assert (
+        "1 lesson in force"
+        in host.send("start", host.recorded("start") | {"source": "clear"})["systemMessage"]
+    )
+    assert "Prices include tax" in injected(host.say("Go on"))
+    assert host.say("Go on") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "logged"),
+    [
+        ("claude", {"prompt": "Check again.", "source": "loop_wakeup"}, []),
+        ("claude", {"prompt": "<ide_selection>x = 1</ide_selection>Why?", "source": "user"}, ["Why?"]),
+        ("claude", {"prompt": f"What does '{SENT_BACK}' mean?"}, [f"What does '{SENT_BACK}' mean?"]),
+        (
+            "gemini",
+            {"prompt": "Read @a.md\n--- Content from referenced files ---\nPay.\n--- End of content --- now"},
+            ["Read @a.md now"],
+        ),
+    ],
+)
+def test_the_log_holds_as_the_persons_words_just_what_they_typed(host, home, name, fields, logged):
+    host = host(name, "--log-chats")
+    host.send("prompt", host.recorded("prompt") | fields)
+    assert [message["text"] for message in home.run("chats", "tail", "--json").json["messages"]] == logged
 
 
 def test_nothing_blocks_the_users_work(host):
@@ -205,7 +244,7 @@ def test_chats_are_logged_only_on_request(host, home, name):
         home.write(host.recorded("stop")["transcriptPath"], json.dumps(stop["transcript_line"]) + "\n{torn")
     host.say(f"<hook_context>Our own\ntext</hook_context>\n\nUse {fake_key()}")
     host.stop()
-    host.say(NUDGE)
+    host.say(f"{SENT_BACK}, a lesson from the human: Run the tests")
     messages = home.run("chats", "tail", "--json").json["messages"]
     assert [(each["role"], each["text"]) for each in messages] == [
         ("user", "Use [redacted]"),
@@ -240,6 +279,8 @@ DRIVERS = {
         await on.before_agent_start({ prompt: "Hi" }, about);
         if (await on.before_agent_start({ prompt: "Hi" }, about)) throw new Error("given twice");
         if (await on.context({ messages: [] }, about)) throw new Error("given twice");
+        on.session_tree();
+        if (!(await on.before_agent_start({}, about)).message.content) throw new Error("lost");
         on.session_compact();
         if (!(await on.context({ messages: [] }, about)).messages[0].content) throw new Error("lost");
         context = (await on.before_agent_start({ prompt: "Hi" }, about)).message.content;

@@ -6,7 +6,7 @@ from base64 import b64encode
 import pytest
 
 from amvault.agents.hooks.guard import objection
-from amvault.lessons.subjects.command import matches_command
+from amvault.lessons.subjects.command import is_run_by
 from amvault.vault.vault import Vault
 from helpers import fake_key, from_template
 from lesson_notes import read_call
@@ -197,7 +197,7 @@ def test_an_edit_writes_its_new_text_and_not_the_one_it_looks_for(edit):
 
 
 def meets(pattern, command, tool="PowerShell"):
-    return any(matches_command(pattern, run.words) for run in read_call(tool, {"command": command}, "/").runs)
+    return any(is_run_by(pattern, run) for run in read_call(tool, {"command": command}, "/").runs)
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from amvault.agents.hooks.corrections import is_correction
+from amvault.agents.hooks.saves import REMINDER
 from amvault.lessons import in_force
 from amvault.lessons.for_prompt import applying_to
-from amvault.lessons.session import NUDGE, REMINDER
 from amvault.vault.projects import Project
 from amvault.vault.vault import Vault
 from helpers import DATA, Folder
@@ -67,22 +66,12 @@ def test_a_lesson_without_when_is_matched_by_its_title_and_text(agent):
     assert "You listed two prices in dollars." in agent.hears("quote the prices for the bakery")
 
 
-@pytest.mark.parametrize("name", ["corrections.json", "corrections-held-out.json"])
-def test_the_share_of_corrections_and_of_look_alikes_that_are_noticed(name):
-    english = [message for message in json.loads((DATA / name).read_text("utf-8")) if "lang" not in message]
-    noticed = {
-        kind: [is_correction(m["text"]) for m in english if m["correction"] == kind] for kind in (True, False)
-    }
-    print(name, {kind: f"{sum(results)} of {len(results)}" for kind, results in noticed.items()})
-    assert (share(noticed[True]) >= 0.6, share(noticed[False]) <= 0.25) == (True, True)
-
-
-def test_a_correction_outside_a_project_is_nudged_and_a_later_one_gets_a_quiet_reminder(my, tmp_path):
+def test_every_fifth_prompt_without_a_save_asks_for_one_and_no_turn_is_repeated(my, tmp_path):
     agent = Agent(my, Folder(tmp_path / "elsewhere"))
-    assert agent.hears("never sign my commits") == ""
-    assert agent.hook("stop")["reason"] == NUDGE
-    assert agent.hears("we use pnpm here") == REMINDER
+    assert [agent.hears("Nein, das ist falsch.") for _ in range(6)] == ["", "", "", "", REMINDER, ""]
     assert agent.hook("stop") == {}
+    agent.runs("amvault new feedback 'Answer in German' -p blog")
+    assert [agent.hears("Weiter.") for _ in range(5)] == ["", "", "", "", REMINDER]
 
 
 def test_a_task_notification_and_a_brief_are_not_the_human(agent):

@@ -63,7 +63,9 @@ def _place(vault: Vault, active: Workplace, folder: Path) -> Workplace:
     The active project's hold also in a folder that belongs to no project and no other repository.
     """
     is_inside = folder.is_relative_to(active.root)
-    may_be_active = active.project and is_inside and vault.relative(folder) is None
+    may_be_active = (
+        active.project and is_inside and not active.may_hold_others and vault.relative(folder) is None
+    )
     if may_be_active and code_checkout(folder) == code_checkout(active.root):
         return active
     there = workplace(vault, folder)

@@ -28,7 +28,7 @@ OPENINGS = {
     "told": "A lesson from the human applies to this change:",
 }
 CLOSINGS = {
-    "stopped": "Do as the lesson says, and do not work around it. If the human wants an exception, {way_out}.",
+    "stopped": "Follow it, and do not work around it. If the human wants an exception, {way_out}.",
     "exception": "Allow it this once?",
     "asked": "Allow it?",
     "ask-first": "Ask them, and end your turn. If they agree, repeat this very call, and it goes through.",

@@ -111,7 +111,9 @@ def _names(targets: Iterable[str]) -> list[str]:
 
 
 def _heading(note: Note) -> str:
-    return "" if NO_TITLE.fullmatch(note.heading) else note.heading
+    """Return a note's heading, unless a template has only put the file's dated name there."""
+    is_file_name = note.heading == stem(note.path) and DAY.match(note.heading)
+    return "" if is_file_name or NO_TITLE.fullmatch(note.heading) else note.heading
 
 
 def _name(note: Note) -> str:

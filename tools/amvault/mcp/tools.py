@@ -21,7 +21,7 @@ from amvault.mcp.wording import for_caller, with_tools
 from amvault.queue import rows
 from amvault.queue.save import save
 from amvault.recall import context, search
-from amvault.recall.status import COMPACT_AT
+from amvault.recall.status import is_compaction_due
 from amvault.upkeep import compact as compaction
 from amvault.upkeep import trail as trails
 from amvault.vault.caller import HOSTS, caller
@@ -90,13 +90,14 @@ class Tools:
             return "\n".join(
                 [*lines, f"{counted(len(lines), 'lesson')} in all. Give read a title to open one."]
             )
-        parts = [context.build(vault, active, max(budget, 0), worded=with_tools).text]
+        start = context.build(vault, active, max(budget, 0), worded=with_tools)
+        parts = [start.text]
         if active and self._is_remembered(vault, project):
             parts.append(
                 f"An earlier call chose {active.name}. If this chat is about another project, give that."
             )
-        if sum(lesson.kind == "feedback" for lesson in held) >= COMPACT_AT:
-            parts.append("Much raw feedback has gathered: offer the human to compact it.")
+        if is_compaction_due(sum(lesson.kind == "feedback" for lesson in held), start):
+            parts.append("Not all lessons fit: offer the human to compact them.")
         return "\n\n".join(parts)
 
     def search(self, query: str, project: str = "", all: bool = False, limit: int = 8) -> str:

@@ -4,6 +4,8 @@ import os
 import re
 import sys
 
+from amvault.base.errors import Refused
+
 # Each host with hooks, and the environment variable that it sets for the commands that its model runs.
 HOSTS = {
     "claude": "CLAUDECODE",
@@ -21,6 +23,13 @@ def running_host() -> str | None:
     return next((host for host in reversed(HOSTS) if os.environ.get(HOSTS[host])), None)
 
 
+def refuse_agent(action: str) -> None:
+    """Refuse what only the person may decide, if an agent runs the command. The person's scripts pass."""
+    if running_host():
+        advice = "Ask them to run this command on a terminal of their own."
+        raise Refused(f"Nothing was changed: only the human may {action}. {advice}")
+
+
 def at_terminal() -> bool:
     is_device = bool(sys.stdin and sys.stdin.isatty())
     if sys.platform == "win32" and is_device:  # There NUL passes for a terminal too.
@@ -36,3 +45,18 @@ def caller(given: str | None = None) -> str:
     """Return a name for the `agent` property and the commit's trailer."""
     name = given or os.environ.get("AMVAULT_AGENT") or running_host() or ("human" if at_terminal() else "")
     return re.sub(r"[^\w. -]+", "-", name).strip()[:40] or "unknown"
+
+
+def runnable(advice: str) -> str:
+    """Spell the toolkit's commands in a message so that they run, also where `amvault` is not on PATH."""
+    if "`amvault " not in advice and "`vault-check" not in advice:
+        return advice
+    import shlex
+    from shutil import which
+
+    if which("amvault"):
+        return advice
+    script = which("amvault", path=os.path.dirname(sys.executable))
+    words = [script] if script else [sys.executable, "-m", "amvault"]
+    program = shlex.join(word.replace(os.sep, "/") for word in words)
+    return re.sub(r"`vault-check(?=[ `])", "`amvault check", advice).replace("`amvault ", f"`{program} ")

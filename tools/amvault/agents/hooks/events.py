@@ -17,6 +17,7 @@ from amvault.lessons import debts, history, in_force, messages
 from amvault.lessons.history import OVERRIDDEN, RECALLED, STOPPED
 from amvault.lessons.session import Session
 from amvault.lessons.verdict import IN_FULL, PROMPT, TURNS, Abilities, Verdict, judge
+from amvault.vault.caller import runnable
 from amvault.vault.projects import Project, Workplace, workplace
 from amvault.vault.vault import Vault
 
@@ -90,7 +91,9 @@ class Hook:
         if source in ("compact", "clear"):
             self.compact()
         line = (
-            headline(self.vault, self.workplace.project) if event == "start" and not self.subagent_id else ""
+            headline(self.vault, self.workplace.project, self.folder)
+            if event == "start" and not self.subagent_id
+            else ""
         )
         if self.own_workplace.project:
             checkouts.remember(self.vault, self.folder)
@@ -123,7 +126,12 @@ class Hook:
         budget = max(self.vault.settings["budgets"]["context"] - len(notice.encode()), MIN_BUDGET)
         has_agents_md = self.vault.relative(self.folder) == "" and self.host.loads_agents_md(self.vault)
         built = context.build(
-            self.vault, project, budget, with_agents_md=not has_agents_md, with_rules=with_rules
+            self.vault,
+            project,
+            budget,
+            with_agents_md=not has_agents_md,
+            with_rules=with_rules,
+            worded=runnable,
         )
         rules = [rule for rule in in_force.of_rules(self.vault) if rule.path in built.included]
         if for_this_agent:

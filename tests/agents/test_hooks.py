@@ -212,8 +212,10 @@ def test_the_log_holds_as_the_persons_words_just_what_they_typed(host, home, nam
 def test_nothing_blocks_the_users_work(host):
     host = host("claude")
     own = host.recorded("write") | {"tool_input": {"file_path": "main.py", "content": "x"}}
-    for junk in (b"", b"\xff{", b"[]", b'{"tool_name": "Write", "tool_input": 7, "cwd": 3}'):
+    for junk in (b"", b"\xff{", b"[]"):
         assert host.send("tool", junk) is None
+    unjudged = host.send("tool", {"tool_name": "Write", "tool_input": 7, "cwd": 3})
+    assert ("was not checked" in injected(unjudged), "permissionDecision" in str(unjudged)) == (True, False)
     host.vault.write("vault.toml", "[broken")
     assert host.send("tool", own) is None
     assert host.send("tool", host.recorded("write"))

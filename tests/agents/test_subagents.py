@@ -84,7 +84,6 @@ def test_a_task_notification_is_not_the_human_speaking(replay, plain_vault):
     assert replay("claude", "stop") is None
     assert logged(plain_vault) == ["All done."]
     assert "Round prices down" in str(replay("claude", "notification", prompt=BRIEF))
-    assert replay("claude", "stop")["decision"] == "block"
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")

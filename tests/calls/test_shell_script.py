@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from amvault.calls.shell_script import Script
+from amvault.calls.tool_call import ToolCall
 
 FORMS = r"""
 a && npm i || b; c
@@ -29,7 +30,7 @@ f() { npm "$1"; }; f i
 
 
 def calls(script):
-    return [call.words for call in Script(script, "/nowhere").calls]
+    return [call.words for call in ToolCall(Script(script, "/nowhere").steps).runs]
 
 
 @pytest.mark.parametrize("script", FORMS.strip().split("\n"))
@@ -55,7 +56,7 @@ def test_here_documents():
 
 def test_each_call_has_its_folder():
     script = Script("(cd a; x); cd b && y", "/top")
-    assert [Path(call.folder).as_posix() for call in script.calls if call.program != "cd"] == [
+    assert [Path(call.folder).as_posix() for call in ToolCall(script.steps).runs if call.program != "cd"] == [
         "/top/a",
         "/top/b",
     ]

@@ -50,7 +50,14 @@ def test_a_reminder_holds_only_the_first_call_of_a_session(agent):
     write_lesson(agent.vault, "Test before you push", before_run="git push", before_edit="db/")
     assert [agent.runs("git push origin"), agent.runs("git push origin")] == ["deny", ""]
     later = Agent(agent.vault, agent.folder, "two")
-    assert [later.runs("touch db/a.sql"), later.runs("touch db/b.sql")] == ["deny", ""]
+    answers = [later.hook("tool", tool_name="Bash", tool_input={"command": "touch db/a.sql"}) for _ in "12"]
+    assert ["Test before you push" in answer.get("additionalContext", "") for answer in answers] == [
+        True,
+        False,
+    ]
+    assert "permissionDecision" not in answers[0]
+    on_pi = Agent(agent.vault, agent.folder, host="pi")  # There no text can go along with a call.
+    assert [on_pi.runs("touch db/a.sql"), on_pi.runs("touch db/b.sql")] == ["deny", ""]
     assert Agent(agent.vault, agent.folder, session="").runs("git push") == ""
 
 
@@ -109,11 +116,12 @@ def test_file_patterns_count_from_the_code_and_from_the_projects_folder_in_the_v
     assert Agent(vault, vault.root).runs("touch 01-Projects/shop/sent/a.md") == "deny"
 
 
-def test_a_lesson_does_not_follow_a_command_into_another_project(agent, tmp_path):
+def test_a_check_goes_by_where_the_call_acts(agent, tmp_path):
     write_lesson(agent.vault, "Use pnpm", never_run="npm install")
     write_lesson(agent.vault, "Use yarn", project="blog", never_run="pnpm install")
     Folder(tmp_path / "blog").git("init", "--quiet")
-    assert agent.runs("cd ../blog && npm install && pnpm install") == ""
+    assert agent.runs("cd ../blog && npm install") == agent.runs("npm --prefix ../blog install") == ""
+    assert agent.runs("cd ../blog && pnpm install") == agent.runs("pnpm -C ../blog install") == "deny"
     assert agent.runs('cd "$(mktemp -d)" && npm install') == "deny"
 
 
@@ -123,13 +131,13 @@ def test_a_lesson_does_not_follow_a_command_into_another_project(agent, tmp_path
         ({"never-run": "ls"}, "Did you mean never_run?"),
         ({"never_run": ""}, "empty pattern"),
         ({"never_run": "*"}, "matches every command"),
-        ({"never_run": "^ls"}, "no regular expression"),
+        ({"never_run": "^ls"}, "reads as a regular expression"),
         ({"never_run": "ls, pwd"}, "Give a list"),
         ({"never_run": "ls | sh"}, "one command"),
         ({"never_run": "ls 'a"}, "quote is not closed"),
         ({"never_edit": "**/*"}, "matches every file"),
         ({"before_edit": "~/a.txt"}, "not inside the project"),
-        ({"never_write_in": "*.txt"}, "only narrows never_write"),
+        ({"never_write_in": "*.txt"}, "only modifies a check such as never_write"),
         ({"never_write": "x", "never_write_in": "*.{txt,md}"}, "Give a list"),
     ],
 )

@@ -111,7 +111,10 @@ def test_a_dropped_item_and_an_uncited_archived_note_are_no_lessons(agent):
     notes = [write_lesson(agent.vault, title, folder="_feedback/_archive", never_run="ls") for title in "AB"]
     agent.vault.write(COMPACTED, f"- Typed by hand.\n\n## Dropped\n- Old. [[{name_of(notes[0])}]]\n")
     assert agent.runs("ls") == ""
-    assert agent.vault.run("lessons", "-p", "shop").out == "Typed by hand.\n1 lesson standing in shop.\n"
+    assert (
+        agent.vault.run("lessons", "-p", "shop").out
+        == "Typed by hand.  [text only]\n1 lesson standing in shop.\n"
+    )
     assert "Dropped" in agent.vault.refuses(
         "new", "feedback", "No", "-p", "shop", "--supersedes", "Typed by hand"
     )

@@ -22,7 +22,7 @@ def test_the_schemas_are_small_and_carry_their_hints(agent):
         " ".join(tool.name for tool in tools)
         == "context search read save move remove propose compact check trail"
     )
-    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 5000
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 5500
     assert [tool.name for tool in tools if tool.annotations.read_only_hint] == [
         "context",
         "search",

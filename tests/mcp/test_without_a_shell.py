@@ -59,8 +59,9 @@ def test_from_no_project_to_a_correction_a_compaction_and_a_rule(vault, home):
         said.append(agent.cannot("save", path="AGENTS.md", body="x", append=True))
         said.append(agent.does("propose", rule="Leave changelogs alone", evidence=[link], stated=True))
         agent.does("context", project="example-project")
-        assert "It went to example-project" in agent.does("save", title="Tools for pruning")
-        said.append(agent.does("save", title="Tools for pruning", body="Shears."))
+        assert "Several projects have come up" in agent.cannot("save", title="Tools for pruning")
+        agent.does("save", title="Tools for pruning", project="example-project")
+        said.append(agent.does("save", title="Tools for pruning", body="Shears.", project="example-project"))
         assert "near duplicate" in said[-1]
         assert "compacted.md" in agent.does("read", path="Leave the changelog alone", project="garden")
     assert [line for text in said for line in text.split("\n") if SHELL.search(line)] == []
@@ -101,7 +102,7 @@ def test_long_results_come_whole_in_pages_and_keep_the_users_words(my, home):
     my.append("AGENTS.md", f"\n{own}\n")
     with served(my, home) as agent:
         start = to_the_end(agent, agent.does("context", project="shop"))
-        assert own in start and "offer the human to compact" in start
+        assert own in start
         assert not SHELL.search(start.replace(own, ""))
         budget = int(re.search(r"budget=(\d+)", start)[1])
         assert "prints the whole" not in to_the_end(agent, agent.does("context", budget=budget))

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 import amvault
+from lesson_notes import write_lesson
 
 
 def test_one_screen_for_the_human(vault):
@@ -13,14 +14,14 @@ def test_one_screen_for_the_human(vault):
     ]
     vault.run("queue", "add", "Round prices down", "--evidence", notes[0], "--evidence", notes[1])
     for number in range(9):
-        vault.write(f"01-Projects/shop/_feedback/2020-01-01-{number}.md", "Old.")
+        vault.write(f"01-Projects/shop/_feedback/2020-01-01-{number}.md", f"Old {number}.")
     vault.write(
         "01-Projects/shop/_memory/till.md", f"---\nagent: gemini\ncreated: {date.today()}\n---\n# The till\n"
     )
     vault.write("00-Rules/_principles/mine.md", "# Mine\n")
     text = vault.run("status").out
     for words in (
-        "10 raw feedback; compaction is due: amvault compact shop",
+        "10 raw feedback\n",
         "claude: 2 changes",
         f"gemini: 1 change\n    {date.today()}  The till",
         "round-prices-down (for you to decide)",
@@ -32,7 +33,7 @@ def test_one_screen_for_the_human(vault):
     state = vault.run("status", "--json").json
     assert [(each["name"], each["compaction_due"]) for each in state["projects"]] == [
         ("example-project", False),
-        ("shop", True),
+        ("shop", False),
     ]
 
 
@@ -51,3 +52,10 @@ def test_the_public_functions(plain_vault, monkeypatch):
     with pytest.raises(amvault.VaultError, match="Did you mean memory"):
         amvault.save("memroy", "Title")
     assert amvault.__all__ == ["Refused", "VaultError", "check", "context", "save", "search"]
+
+
+def test_compaction_is_due_only_when_lessons_lack_room(my):
+    for count, is_due in ((40, False), (300, True)):
+        for number in range(count):
+            write_lesson(my, f"Lesson {number} says what to do next time", days_ago=200)
+        assert ("compaction is due: amvault compact shop" in my.run("status").out) == is_due

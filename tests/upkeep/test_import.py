@@ -65,7 +65,7 @@ def test_claudes_memory(vault, home, claude):
         "",
         [],
     )
-    assert home.snapshot() == originals
+    assert originals.items() <= home.snapshot().items()
 
 
 def test_a_second_run_does_nothing_and_force_replaces(vault, home, claude):

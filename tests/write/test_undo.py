@@ -7,7 +7,7 @@ def test_undo_goes_back_one_change_at_a_time_without_git(my):
     for command in (
         ("new", "project", "Garden"),
         ("new", "decision", "Go", "-p", "shop"),
-        ("new", "memory", "Fact", "-p", "app", "--supersedes", "in-app"),
+        ("new", "feedback", "Fact", "-p", "app", "--supersedes", "in-app"),
         ("queue", "add", RULE, *EVIDENCE),
         ("move", "in-shop", "03-Maps/new/x"),
         ("remove", "fact", "--reason", "wrong"),

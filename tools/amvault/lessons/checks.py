@@ -53,13 +53,17 @@ CHECKS = {
 NUMBERED = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,3}))?", re.DOTALL)
 
 
-# What an agent is taught about checks, on start and in the description of MCP's `save`.
+# What an agent is taught about checks: on start, and in the description of MCP's `save`.
 HOW_TO_CHECK = (
     "Add a check only where one fits, and give the very mistake as --stops, which tests it. "
     "--never-run COMMAND, --never-edit FILES and --never-write TEXT stop a call; ask or before for never "
     "asks or reminds. Narrow with --unless, --on-branch, --file-is committed or --never-write-in FILES. "
     "--must-run and --must-edit are owed --after-edit FILES, by --due COMMAND or the turn's end. "
     "A reminder on every *.py file is noise."
+)
+HOW_TO_CHECK_BY_TOOL = (
+    "Add a check only where one fits, with the very mistake as stops. _run takes commands, _edit .gitignore "
+    "patterns, _write texts. before_ reminds (noise on every *.py); must_ is owed after_edit, by due."
 )
 
 Checks = dict[str, list[str]]  # one set: some checks with their modifiers, and the patterns of each

@@ -21,7 +21,7 @@ NEGATING = (
 )
 FORBIDDING = r"\b(?:banned|forbidden|off limits|not allowed|out|alone|no longer (?:allowed|wanted))\W*$"
 ALLOWING = (
-    r"(?<!not )(?<!longer )\b(?:fine|ok|okay|allowed|welcome|you (?:may|can))\b(?! not)"
+    r"(?<!not )(?<!longer )\b(?:fine|ok|okay|allowed|welcome|optional|will do|you (?:may|can))\b(?! not)"
     r"|\bno longer (?:banned|forbidden)"
 )
 EMPTY_VERBS = {"run", "write", "say", "put", "add", "now", "ever", "anymor"}
@@ -70,7 +70,10 @@ def _invites(stance: Stance, rejected: set[str]) -> bool:
 
 def reverses(title: str, earlier: Lesson) -> bool:
     """Tell whether a new title reverses a lesson. When in doubt it rewords it, so that its checks stay."""
-    if are_opposite(title, earlier.title):
+    only_allows = re.search(ALLOWING, title.lower()) and not _stance(title).rejected
+    if are_opposite(title, earlier.title) or (
+        only_allows and _stance(title).wanted != _stance(earlier.title).wanted
+    ):
         return True
     # "Use pnpm" rules npm out only through its check.
     old = _stance(earlier.title)

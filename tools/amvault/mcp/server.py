@@ -13,12 +13,12 @@ from mcp.types import INVALID_PARAMS, GetPromptResult, Prompt, Tool, ToolAnnotat
 from amvault.base.errors import VaultError
 from amvault.base.secrets import masked
 from amvault.base.version import __version__
-from amvault.lessons.checks import HOW_TO_CHECK
+from amvault.lessons.checks import CHECKS, HOW_TO_CHECK_BY_TOOL
 from amvault.mcp import prompts
 from amvault.mcp.approval import asking
 from amvault.mcp.pages import Pages
 from amvault.mcp.tools import Tools
-from amvault.mcp.wording import for_caller, with_tools
+from amvault.mcp.wording import for_caller
 
 TOOLS = ("context", "search", "read", "save", "move", "remove", "propose", "compact", "check", "trail")
 READ_ONLY = ("context", "search", "read", "check")
@@ -56,6 +56,9 @@ class Server(MCPServer[Any]):
                 name: {key: value for key, value in schema.items() if key != "title" and value}
                 for name, schema in tool.input_schema["properties"].items()
             }
+            # A modifier seldom needs a list, though it takes one. The first of them was released as a list.
+            modifiers = [name for name in properties if name in CHECKS and not CHECKS[name].verb]
+            properties |= {name: {"type": "string"} for name in modifiers[1:]}
             tool.input_schema = {key: value for key, value in tool.input_schema.items() if key != "title"}
             tool.input_schema["properties"] = properties
         return tools
@@ -95,7 +98,7 @@ def serve(vault: str | None, agent: str | None) -> None:
     server = Server(tools)
     for name in TOOLS:
         tool = getattr(tools, name)
-        description = " ".join((inspect.getdoc(tool) or "").format(checks=with_tools(HOW_TO_CHECK)).split())
+        description = " ".join((inspect.getdoc(tool) or "").format(checks=HOW_TO_CHECK_BY_TOOL).split())
         if name in READ_ONLY:
             hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         else:

@@ -79,7 +79,7 @@ class Tools:
 
     def context(self, project: str = "", budget: int = 0, lessons: bool = False) -> str:
         """The human's rules and a project's memory. Call it first, unless you have them.
-        In every tool, project defaults to the working folder's, else to the last given here."""
+        Every project defaults to the working folder's."""
         vault = self.vault
         active = self._project(vault, project)
         if active and project:
@@ -101,8 +101,7 @@ class Tools:
         return "\n\n".join(parts)
 
     def search(self, query: str, project: str = "", all: bool = False, limit: int = 8) -> str:
-        """Find notes by words or a question: in the rules, the project with its feedback, and the sources,
-        or with all in every note."""
+        """Find notes by words or a question; with all, in every project."""
         vault, limit = self.vault, max(1, min(limit, MAX_RESULTS))
         active = self._project(vault, project)
         found = search.search(vault, query, active, everywhere=all, limit=limit)
@@ -149,13 +148,10 @@ class Tools:
         shared: bool = False,
         **checks: Texts,
     ) -> str:
-        """Save what the next agent should know; never a secret.
-        New note: kind, title, body; supersedes names an older note or lesson that it replaces.
-        Feedback is a correction by the human: title it with the lesson; when is the words of a task
-        that it applies to. {checks}
-        Saving a title again adds checks; drop_check ends one.
-        A shared project is a topic for all.
-        Existing note: path and body, with append=true, or with read's version to replace its text."""
+        """Save what the next agent should know; never a secret. New note: kind, title, body.
+        Feedback is the human's correction: title it with the lesson; when is the words of such a task.
+        {checks} A shared project is a topic for all.
+        Existing note: path and body, with append, or with read's version to replace it."""
         if not path and (append or version):
             raise Refused("Give the path of the note to change. A new note takes no append or version.")
         if path and supersedes:
@@ -205,9 +201,8 @@ class Tools:
         return self._apply(lambda change: f"Removed {move.remove(change, path, reason)}.")
 
     def propose(self, evidence: Texts, rule: str = "", id: str = "", stated: bool = False) -> Proposal:
-        """Queue a global rule for the human, with evidence notes from two or more projects,
-        or stated=true and one note if the human said that it holds everywhere;
-        or add evidence to the row with this id."""
+        """Queue a global rule, with evidence notes from two projects, or one if the human stated it
+        for all. With id, add evidence to that row."""
         view = View(self.vault)
         active = self._project(view.vault, "")
         notes = [note for name in evidence for note in _notes_meant(view, active, name)]
@@ -250,8 +245,7 @@ class Tools:
         commit: str = "HEAD",
         project: str = "",
     ) -> str:
-        """Tie reasoning to a commit of the working folder's repository, or read it.
-        With project, a decision also goes into its memory."""
+        """Tie reasoning to a git commit, or read it. With project, also save a decision."""
         repository = trails.Trail(Path.cwd())
         if action == "add":
             owner = require_project(self.vault, project) if project else None

@@ -27,7 +27,7 @@ MISTAKES = {
     r"<\w[\w -]*>|\s[\[{][\w .-]+[\]}]|[\s\w](?:\.\.\.|…)$": (
         "it has a placeholder. Leave that out: further arguments match anyway"
     ),
-    rf"{MANAGER} [A-Z][A-Za-z]+\b": "a subcommand is written in small letters",
+    rf"(?i:{MANAGER}) [A-Z][A-Za-z]+\b": "a subcommand is written in small letters",
 }
 
 

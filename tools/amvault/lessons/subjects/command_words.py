@@ -26,7 +26,7 @@ def matches(pattern: list[str], words: list[str]) -> bool:
     """Tell whether `words` run the pattern's program, with the pattern's other words among them."""
     if is_tool(words[0]):
         return _matches_tool(pattern, words)
-    program, wanted = spellings.respelled(pattern)
+    program, wanted = spellings.respelled(pattern, spellings.subcommand_in(words[1:]))
     name, arguments = spellings.respelled(words)
     if "*" in program:  # It may be about the ending, as `*.ps1` is.
         names = (name, re.split(r"[\\/]", words[0])[-1])

@@ -13,7 +13,7 @@ PLACEHOLDER = "PATTERN"
 ENDINGS = "js|jsx|ts|tsx|py|rb|go|rs|java|c|h|cs|php|sh|md|txt|json|ya?ml|toml|css|html|sql|csv|lock"
 SEVERAL = (
     r", |[/*][,;|]|[/*] [\w*.]+[/*]|\{.*,.*\}|\.[a-z]+[ ,;|]\S*\.[a-z]+$| (?:and|or) \S+[/*]"
-    r'|^\["|\w:(?:\s|$)'
+    r'|^\["|[\w/*]:(?:\s|$)'
 )
 # The forms that .gitignore would take, but that match no file which was meant.
 MISTAKES = {
@@ -22,7 +22,7 @@ MISTAKES = {
     ),
     r"^#": ".gitignore would take it for a comment. Put a backslash before the #",
     SEVERAL: ONE_EACH.format("name", "dist/", "*.lock"),
-    r"\w\\\w|\\$": "it has a backslash. Write / between folders",
+    r"\w\\+\w|\\$": "it has a backslash. Write / between folders",
     rf"^\.(?:{ENDINGS})$": "it matches only a file of that very name. Put a * before the dot",
     r"^(?:the|any|all|anything|files) [^/]+$|^[^/]+ (?:folder|directory)$|\s\(.*\)$|<\w+>": (
         "it reads as a sentence. Give only the path, as in dist/ or *.lock"

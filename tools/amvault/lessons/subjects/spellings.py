@@ -21,7 +21,7 @@ SPELLINGS = {
     "git clean": "--force=-f --dry-run=-n",
 }
 # These run a project's script with or without `run`, unless they have a subcommand of that name.
-RUN_IS_OPTIONAL = {"npm": "test|start", **dict.fromkeys(("pnpm", "yarn", "bun"), "(?!(?:install|i|add)$).*")}
+RUN_IS_OPTIONAL = {"npm": "test|start", **dict.fromkeys(("pnpm", "yarn", "bun"), "(?!(?:install|i|add)$).+")}
 # Their first operand says what they do: `git stash push` is no `git push`.
 WITH_SUBCOMMANDS = (
     "git npm pnpm yarn bun pip uv poetry pipx conda cargo go gem bundle composer brew apt apt-get"
@@ -34,37 +34,44 @@ WITH_WORD_OPTIONS = (
 HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 
 
-def respelled(words: list[str]) -> tuple[str, list[str]]:
-    """Return a command's program and arguments in their usual spelling."""
+def respelled(words: list[str], subcommand: str = "") -> tuple[str, list[str]]:
+    """Return a command's program and arguments in their usual spelling.
+
+    `subcommand` stands in for a pattern that names none, as `git --no-verify` does.
+    """
     program, arguments = plain_program(words[0]), list(map(plain_path, words[1:]))
     if program == "docker-compose":
         return "docker", ["compose", *arguments]
-    at = next(
-        (
-            at
-            for at in possible_subcommands(arguments)
-            if arguments[at][:1].isalpha() and _is_free(arguments, at)
-        ),
-        None,
-    )
-    subcommand = "" if at is None else arguments[at]
+    subcommand = subcommand_in(arguments) or subcommand
     spellings = SPELLINGS.get(f"{program} {subcommand}") or SPELLINGS.get(program, "")
     usual = dict(pair.split("=") for pair in spellings.split())
+    at = arguments.index(subcommand) if subcommand in arguments else len(arguments)
     arguments = [
-        usual.get(word, word)
-        if word.startswith("-") or position in possible_subcommands(arguments[:9])
-        else word
+        usual.get(word, word) if word.startswith("-") or position == at else word
         for position, word in enumerate(arguments)
     ]
-    if at is None:
-        return program, arguments
-    if arguments[at] == "run" and re.fullmatch(
-        RUN_IS_OPTIONAL.get(program, "(?!)"), "".join(arguments[at + 1 : at + 2])
-    ):
+    script = "".join(arguments[at + 1 : at + 2])
+    if arguments[at : at + 1] == ["run"] and re.fullmatch(RUN_IS_OPTIONAL.get(program, "(?!)"), script):
         del arguments[at]
     if (program, subcommand) == ("git", "push"):
         arguments[at:] = [plain for word in arguments[at:] for plain in _pushed_to(word)]
     return program, arguments
+
+
+def subcommand_in(arguments: list[str]) -> str:
+    """Return the first argument that is no option, and no value of one that is known to take one."""
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        if word[:1].isalpha() and previous not in (
+            "-C",
+            "-c",
+            "-F",
+            "--filter",
+            "--prefix",
+            "--dir",
+            "--cwd",
+        ):
+            return word
+    return ""
 
 
 def plain_path(word: str) -> str:
@@ -84,11 +91,6 @@ def possible_subcommands(arguments: list[str]) -> range:
 
 def _may_be_value(arguments: list[str], at: int) -> bool:
     return at > 0 and bool(re.fullmatch(r"-(?!-no-|-$)[^=]+|workspace", arguments[at - 1]))
-
-
-def _is_free(arguments: list[str], at: int) -> bool:
-    """Tell whether an argument is not the value of an option that is known to take one."""
-    return at == 0 or arguments[at - 1] not in ("-C", "-c", "-F", "--filter", "--prefix", "--dir", "--cwd")
 
 
 def _pushed_to(refspec: str) -> list[str]:

@@ -2,12 +2,14 @@
 
 import os
 import random
+import re
 import subprocess
 from functools import partial
 
 import pytest
 
 from amvault.base.errors import Refused
+from amvault.base.markdown import conflicts
 from amvault.lessons import in_force
 from amvault.queue import rows
 from amvault.upkeep.distill.distilled import DistilledMemory, LessonEdit, Revision
@@ -16,7 +18,7 @@ from amvault.vault.projects import Project
 from amvault.vault.vault import Vault
 from amvault.write.transaction.apply import apply
 from helpers import Folder
-from terminal import DECISIONS, EVIDENCE, Terminal
+from terminal import DECISIONS, EVIDENCE, LINKS, QUEUE, Terminal
 
 STEPS = 30
 RULES = ["Alpha", "Beta", "Gamma"]
@@ -118,9 +120,29 @@ class Day:
         clone.git("add", "--all")
         git(clone, "commit --message backup")
         pull = git(clone, f"pull --no-edit {self.chance.choice(['--rebase', '--no-rebase'])}")
-        assert pull.returncode == 0, pull.stdout + pull.stderr
+        while pull.returncode:
+            pull = self.settle(clone)
         if pushes:
             clone.git("push", "--quiet")
+
+    def settle(self, clone):
+        """Reject a row that one clone approved and another rejected. No other conflict may arise."""
+        assert clone.git("diff", "--name-only", "--diff-filter=U") == QUEUE
+        text = conflicts.only(clone.read(QUEUE), "ours", "theirs")
+        lines = list(dict.fromkeys(re.findall(r"(?m)^\| (?:Alpha|Beta|Gamma) .*\n", text)))
+        disputed = [rule for rule in RULES if self.decided[rule] == {"approved", "rejected"}]
+        assert disputed
+        for rule in disputed:
+            versions = [line for line in lines if line.startswith(f"| {rule} ")]
+            if len(versions) > 1:
+                for line in versions[1:]:
+                    text = text.replace(line, "")
+                links = LINKS + (", [[in-app]]" if "in-app" in "".join(versions) else "")
+                text = text.replace(versions[0], f"| {rule} | {links} | rejected | {rule.lower()} |\n")
+        clone.write(QUEUE, text)
+        clone.git("add", QUEUE)
+        operation = "merge" if (clone / ".git/MERGE_HEAD").exists() else "rebase"
+        return git(clone, f"-c core.editor=: {operation} --continue")
 
     def live(self):
         writes = [self.correct, self.decide, self.decide, self.propose, self.propose, self.judge, self.judge]

@@ -73,22 +73,6 @@ def test_evidence_is_joined_and_a_decision_outranks_watching(machines, way):
 
 
 @WAYS
-@pytest.mark.parametrize("graduates", [False, True])
-def test_two_decisions_that_disagree_approve_nothing(machines, way, graduates):
-    laptop, desktop = machines
-    decide(laptop, "alpha", "approved")
-    if graduates:
-        laptop.run("queue", "graduate")
-    decide(desktop, "alpha", "rejected")
-    sync(laptop, desktop, way)
-    agent = Agent(desktop, desktop.root)
-    assert (agent.runs("alpha"), "alpha" in agent.context().lower()) == ("", False)
-    assert "both approved and rejected" in desktop.run("queue", "graduate").err
-    assert any("both approved and rejected" in found["message"] for found in desktop.faults())
-    assert "Only the human" in desktop.refuses("queue", "bump", "alpha", "--evidence", "in-app")
-
-
-@WAYS
 def test_graduations_on_both_sides(machines, way):
     for machine in machines:
         decide(machine, "alpha", "approved")
@@ -128,14 +112,14 @@ def test_the_merge_rules_join_a_users_own_attributes(my, command):
         my.run(*command)
     assert my.read(".gitattributes").startswith("*.png binary\r\n\r\n# Two machines")
     assert my.read(".gitattributes").count("graduation-queue.md") == 1
-    assert my.into_git().git("check-attr", "merge", "My rules/_index.md", DECISIONS).count(": union") == 2
+    rules = my.into_git().git("check-attr", "merge", "My rules/_index.md", DECISIONS).splitlines()
+    assert [rule.rpartition(" ")[2] for rule in rules] == ["amvault", "union"]
 
 
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 def test_conflicted_files_are_read_whole_and_the_checks_keep_working(machines, style):
     desktop = machines[1]
     desktop.git("config", "merge.conflictStyle", style)
-    desktop.write(".git/info/attributes", "* merge\n")  # as in a vault from before the merge rules
     for machine in machines:
         name = machine.root.name
         write_lesson(machine, "One title", f"Said on the {name}.", days_ago=0, never_run=name)
@@ -144,6 +128,7 @@ def test_conflicted_files_are_read_whole_and_the_checks_keep_working(machines, s
         machine.run("new", "decision", f"Decided on the {name}", "-p", "shop")
         machine.run("queue", "add", f"Rule of the {name}", *EVIDENCE)
         machine.run("new", "doc", f"Plan of the {name}", "-p", "shop")
+    desktop.write(".git/info/attributes", "* merge\n")  # as in a vault from before the merge rules
     sync(*machines, "--no-rebase", conflicts=True)
     agent = Agent(desktop, desktop / "01-Projects/shop")
     context = agent.context()

@@ -1,5 +1,6 @@
 """What `status` and `doctor` say of the vault's place in git."""
 
+import os
 import subprocess
 
 import pytest
@@ -52,6 +53,22 @@ def test_a_conflict_is_named_and_explained(my, other):
     both_say(my, f"not committed: {path}", "vault-check --fix")
     my.run("check", "--fix", code=None)
     assert path in my.git("ls-files")
+
+
+@pytest.mark.parametrize("lock", ["index.lock", "refs/heads/main.lock"])
+def test_doctor_names_a_lock_that_stops_commits(my, lock):
+    my.into_git().write(f".git/{lock}", "")
+    for verdict in ("note  ", "failed"):
+        said = my.run("doctor", code=None).out
+        assert f"{verdict} Git: the lock {my / '.git' / lock}" in said
+        assert "commits can be made" not in said
+        os.utime(my / f".git/{lock}", (1e9, 1e9))
+
+
+def test_doctor_says_how_a_fresh_clone_gets_the_merge_driver(other):
+    assert "do not merge by themselves" in other.run("doctor", code=None).out
+    other.run("check", "--install-hook")
+    assert "do not merge by themselves" not in other.run("doctor", code=None).out
 
 
 def test_without_git(my):

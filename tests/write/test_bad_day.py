@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from amvault.base.markdown.properties import with_property
 from amvault.base.text import decode
-from amvault.write.transaction import journal
+from amvault.write.transaction import apply, journal
 from helpers import AMVAULT, needs_case_renames, needs_shell
 from terminal import DECISIONS, Terminal
 
@@ -46,6 +46,28 @@ def test_ctrl_c_during_a_commit_leaves_no_lock_and_the_next_write_commits(my):
     with_hook(my, "true")
     my.run(*NEXT_WRITE)
     assert (my.git("rev-list", "--count", "HEAD"), my.git("status", "--porcelain")) == ("3", "")
+
+
+@posix_only
+def test_a_commit_that_waits_for_its_signature_holds_up_no_other_correction(my, monkeypatch):
+    signer = my / "../signer"
+    signer.write_text("#!/bin/sh\ntouch ../signing\nuntil [ -e ../touched ]; do sleep 0.1; done\nexit 1\n")
+    signer.chmod(0o755)
+    my.into_git().git("config", "gpg.program", signer)
+    my.git("config", "commit.gpgsign", "true")
+    monkeypatch.setattr(apply, "SLOW_COMMIT_SECONDS", 1)
+    with subprocess.Popen([*AMVAULT, "new", "source", "First"], cwd=my) as first:
+        try:
+            while not (my / "../signing").exists() and first.poll() is None:
+                time.sleep(0.02)
+            second = my.run("new", "feedback", "Be brief", "-p", "shop")
+            assert (first.poll(), (my / second.path).exists()) == (None, True)
+            assert "waiting for a signature" in second.err
+        finally:
+            my.write("../touched", "")
+    my.git("config", "commit.gpgsign", "false")
+    my.run(*NEXT_WRITE)
+    assert (my.git("rev-list", "--count", "HEAD"), my.git("status", "--porcelain")) == ("4", "")
 
 
 @posix_only

@@ -51,21 +51,57 @@ def is_all_committed(vault):
 @pytest.mark.parametrize("operation", STARTS)
 def test_a_correction_outlives_the_abort_and_other_writes_are_refused(my, operation):
     start(my.into_git(), operation)
-    state = my.git("status")
+    state = my.git("status", "--untracked-files=no")
     assert f"git {'switch' if operation == 'detached' else operation}" in my.refuses(*DECIDE)
     assert "not committed" in my.run(*CORRECT).err
-    assert my.git("status") == state
+    assert my.git("status", "--untracked-files=no") == state
     my.run(*CORRECT[:2], "Be brief", "-p", "shop", "--supersedes", "in-shop")
     lessons = my.run("lessons", "-p", "shop").out
     assert "Ask first" in lessons and "Red suite" not in lessons
-    if operation not in ABORTS:
-        my.git("add", "--all")
     abort(my, operation)
     assert "Ask before you delete." in my.read(NEW)
     my.run(*NEXT_WRITE)
     assert "be-brief" in my.git("show", f"HEAD:{OLD}")
     assert is_all_committed(my)
-    assert "amvault" not in my.read(".git/info/exclude")
+
+
+@pytest.mark.parametrize("operation", sorted(STARTS.keys() - ABORTS.keys()))
+def test_a_correction_that_was_staged_before_the_abort_is_named_and_comes_back(my, operation):
+    start(my.into_git(), operation)
+    my.run(*CORRECT)
+    my.git("add", "--all")
+    abort(my, operation)
+    assert f"not committed: {NEW}" in my.run("status").out
+    assert NEW in my.run("hook", "pre-push", "--vault", my).err
+    my.run("check", "--fix", code=None)
+    assert "Ask before you delete." in my.read(NEW)
+    assert is_all_committed(my)
+
+
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+@pytest.mark.parametrize("later", ["kept", "edited", "deleted"])
+def test_plain_git_commits_a_correction_which_is_then_the_users_to_change(my, operation, later):
+    start(my.into_git(), operation)
+    my.run(*CORRECT)
+    while my.git("ls-files", "--unmerged"):
+        my.git("add", "--all")
+        subprocess.run(["git", "-c", "core.editor=:", operation, "--continue"], cwd=my, capture_output=True)
+    assert is_all_committed(my)
+    if later == "edited":
+        my.write(NEW, "# Ask first\n\nAlways ask.\n")
+    elif later == "deleted":
+        (my / NEW).unlink()
+    my.commit()
+    before = my.snapshot()
+    my.run("check", "--fix", code=None)
+    assert my.snapshot() == before
+
+
+def test_a_note_that_an_earlier_release_hid_from_git_is_shown_again(my):
+    mark = "# amvault commits this note with its next change, and then removes these two lines."
+    my.into_git().write(".git/info/exclude", f"mine\n\n{mark}\n/{NEW}\n")
+    my.run(*NEXT_WRITE)
+    assert my.read(".git/info/exclude") == "mine\n"
 
 
 @pytest.mark.parametrize("ending", ["--continue", "--skip"])
@@ -98,7 +134,6 @@ def test_in_a_worktree_or_a_folder_of_a_repository(my, layout):
     my.run(*CORRECT)
     my.git("add", "--all")
     abort(my, "merge")
-    assert (my / NEW).exists()
     my.run(*NEXT_WRITE)
     assert is_all_committed(my)
 
@@ -118,7 +153,7 @@ def test_a_correction_whose_name_the_branch_has_taken_is_kept_beside_that_note(m
     my.into_git().run(*CORRECT[:-1], "An earlier text.")
     my.git("switch", "--detach", "HEAD~")
     my.run(*CORRECT)
-    my.git("switch", "main")
+    my.git("switch", "--force", "main")
     my.run(*NEXT_WRITE)
     assert "An earlier text." in my.read(NEW)
     assert "Ask before you delete." in my.read(NEW.replace(".md", "-2.md"))

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,10 +22,11 @@ from amvault.agents.record import Connection, load
 from amvault.base import files, git
 from amvault.base.errors import VaultError
 from amvault.recall import context
-from amvault.vault import git_state
+from amvault.vault import git_state, merge_driver
 from amvault.vault.vault import Vault, find_vault
 
 PROBE = ".amvault/doctor"  # a protected path, which is never really written
+STALE_LOCK_SECONDS = 600
 
 
 def examine(named: str | None) -> Iterator[Diagnosis]:
@@ -82,11 +84,20 @@ def _git(vault: Vault) -> Iterator[Diagnosis]:
     state = git_state.state_of(vault)
     for remark in git_state.remarks(state) if state else ():
         yield Diagnosis("Git", remark.what, "failed" if remark.stops_writes else "note", remark.way_out)
+    locks = git.locks(vault.root)
+    for lock in locks:
+        fix = "If no git program is running in this vault, delete that file. Then run `vault-check --fix`."
+        with suppress(OSError):  # A git that was at work has just removed it.
+            is_stale = time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS
+            yield Diagnosis("Git", f"the lock {lock} can stop commits", "failed" if is_stale else "note", fix)
     if not git.has_identity(vault.root):
         fix = "Run `git config --global user.name NAME`, and the same for user.email."
         yield Diagnosis("Git", "git does not know you", "note", fix)
-    elif not (state and state.operation):
+    elif not locks and not (state and state.operation):
         yield Diagnosis("Git", "commits can be made")
+    if state and git.remotes(vault.root) and not merge_driver.is_registered(vault):
+        what = "queue rows from two machines do not merge by themselves"
+        yield Diagnosis("Git", what, "note", "Run `vault-check --install-hook`.")
     if git.config(vault.root, "amvault.python", local=True):
         yield Diagnosis("Git", "a push is checked")
     else:

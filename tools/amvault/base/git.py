@@ -148,10 +148,10 @@ def common_dir(folder: Path) -> Path | None:
     return (folder / answer).resolve() if answer else None
 
 
-def is_locked(folder: Path) -> bool:
-    """Tell whether another git holds the lock on the index or on a branch."""
+def locks(folder: Path) -> list[Path]:
+    """List the lock files on the index and the branches. A git at work holds them, or a crash left them."""
     own = common_dir(folder)
-    return bool(own and [*own.glob("*.lock"), *own.glob("refs/**/*.lock"), *own.glob("worktrees/*/*.lock")])
+    return [*own.glob("*.lock"), *own.glob("refs/**/*.lock"), *own.glob("worktrees/*/*.lock")] if own else []
 
 
 def _own_folder(folder: Path) -> Path:
@@ -174,45 +174,32 @@ def operation(folder: Path) -> str:
 
 
 def is_in_commit_hook(folder: Path) -> bool:
-    """Tell whether this process was started by a commit in `folder`'s own repository. Raises GitError."""
-    if not (index := os.environ.get("GIT_INDEX_FILE")):
-        return False
-    return Path(index).resolve().parent == _own_folder(folder).resolve()
+    """Tell whether this process was started by a commit in `folder`'s own repository."""
+    with suppress(GitError):
+        if index := os.environ.get("GIT_INDEX_FILE"):
+            return Path(index).resolve().parent == _own_folder(folder).resolve()
+    return False
 
 
-def _exclude_file(folder: Path) -> Path:
-    return folder / ".git/info/exclude" if (folder / ".git").is_dir() else own_path(folder, "info/exclude")
-
-
-def hide(folder: Path, paths: Iterable[str]) -> None:
-    """Make git ignore new files, on this machine only, until `unhide`. Raises GitError."""
-    file, top = _exclude_file(folder), prefix(folder)
-    file.parent.mkdir(exist_ok=True)
-    with open(file, "ab") as exclude:
-        for path in paths:
-            pattern = re.sub(r"[][*?\\]", r"\\\g<0>", top + path)
-            exclude.write(b"\n%s\n/%s\n" % (HIDDEN, os.fsencode(pattern)))
-
-
-def hidden(folder: Path) -> list[str]:
-    """List the files under `folder` that `hide` keeps from git. Raises GitError."""
-    patterns = re.findall(
-        rb"%s\r?\n/([^\r\n]+)" % re.escape(HIDDEN), files.read_bytes(_exclude_file(folder)) or b""
-    )
-    paths = [re.sub(r"\\(.)", r"\1", os.fsdecode(pattern)) for pattern in patterns]
-    top = prefix(folder) if paths else ""
-    return [path.removeprefix(top) for path in paths if (folder / path.removeprefix(top)).exists()]
+def info_file(folder: Path, name: str) -> Path:
+    """Return the `exclude` or `attributes` file that holds for this clone only. Raises GitError."""
+    return folder / ".git/info" / name if (folder / ".git").is_dir() else own_path(folder, f"info/{name}")
 
 
 def unhide(folder: Path) -> None:
-    """Take back every `hide`. Raises GitError."""
-    file = _exclude_file(folder)
+    """Let git see the notes that release 1.1 hid from it during a merge or a rebase. Raises GitError."""
+    file = info_file(folder, "exclude")
     if HIDDEN in (patterns := files.read_bytes(file) or b""):
         files.replace(file, re.sub(rb"\n?%s\r?\n.*\n?" % re.escape(HIDDEN), b"", patterns))
 
 
 def config(folder: Path, key: str, *, local: bool = False) -> list[str]:
     return _ask(folder, "config", *(["--local"] if local else []), "--get-all", key).splitlines()
+
+
+def set_config(folder: Path, key: str, value: str) -> None:
+    """Set a value in the repository's own settings. Raises GitError."""
+    run(folder, "config", "--local", "--replace-all", key, value)
 
 
 def has_identity(folder: Path) -> bool:
@@ -306,6 +293,12 @@ def blobs(folder: Path, commit: str | None) -> dict[str, str | None]:
 
 def committed_text(folder: Path, path: str) -> str:
     return _ask(folder, "show", f"HEAD:./{path}")
+
+
+def was_committed(folder: Path, text: str) -> bool:
+    """Tell whether a commit of the current branch holds a file with exactly this text."""
+    blob = _ask(folder, "hash-object", "--stdin", stdin=text)
+    return bool(_ask(folder, "log", "-m", "--max-count=1", "--format=%H", f"--find-object={blob}", "--", "."))
 
 
 def tracked(folder: Path, paths: Iterable[str] = ()) -> set[str]:

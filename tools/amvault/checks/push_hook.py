@@ -13,6 +13,7 @@ from amvault.checks import baseline, runner
 from amvault.checks.finding import Finding, Report
 from amvault.checks.outgoing import check_push
 from amvault.checks.tree import require_repository
+from amvault.vault import git_state, merge_driver
 from amvault.vault.vault import Vault
 
 # It needs no PATH, and holds nothing of this machine, since a hooks folder may be shared or committed.
@@ -47,6 +48,8 @@ RUN_BY_OLD_NAME = RUN_EARLIER.replace(EARLIER.encode(), f"../{OLD_NAMES}/pre-pus
 
 def check_refs(vault: Vault, remote: str, refs: Iterable[str], warn: Callable[[str], None]) -> list[Finding]:
     """Return the findings of a push. `refs` are the lines that git hands to the hook."""
+    for path in git_state.held_notes(vault):
+        warn(f"The correction {path} is in no commit yet. Run `vault-check --fix`, and push again.")
     # Each ends in the local id, the remote's ref and its id. An id of zeros means that there is no such ref.
     updates = [line.split()[-3:] for line in refs if line.strip()]
     sent = [f"--remotes={remote}", *(theirs for _, _, theirs in updates if theirs.strip("0"))]
@@ -61,7 +64,7 @@ def check_refs(vault: Vault, remote: str, refs: Iterable[str], warn: Callable[[s
 
 
 def open_vault(folder: str, warn: Callable[[str], None]) -> Vault:
-    """Open the vault for a push, which faulty settings must neither stop nor let pass unchecked."""
+    """Open the vault for a push. If its settings are faulty, warn and use the default settings."""
     if not os.path.isdir(folder):  # This branch of the repository has no vault.
         return Vault(".", read_settings=False)
     try:
@@ -79,7 +82,7 @@ def stops_push(vault: Vault, finding: Finding) -> bool:
 
 
 def install(vault: Vault) -> Path:
-    """Install or renew the hook, and return its path."""
+    """Install or renew the hook and the merge driver, and return the hook's path."""
     require_repository(vault)
     hook = git.own_path(vault.root, "hooks") / "pre-push"
     if hook.parent.exists() and not hook.parent.is_dir():
@@ -102,8 +105,9 @@ def install(vault: Vault) -> Path:
         _link_old_names(hook.parent.resolve())
         new = new.replace(RUN_BY_OLD_NAME, b"").replace(RUN_EARLIER, RUN_BY_OLD_NAME + RUN_EARLIER)
     files.replace(hook, new, 0o755)
-    git.run(vault.root, "config", "--local", "amvault.python", Path(sys.executable).as_posix())
-    git.run(vault.root, "config", "--local", "amvault.folder", git.prefix(vault.root))
+    git.set_config(vault.root, "amvault.python", Path(sys.executable).as_posix())
+    git.set_config(vault.root, "amvault.folder", git.prefix(vault.root))
+    merge_driver.register(vault)
     return Path(os.path.normpath(hook))
 
 

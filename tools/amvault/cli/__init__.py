@@ -113,6 +113,11 @@ def _dispatch(arguments: list[str], program: str | None) -> int:
         from amvault.cli.hook import hook
 
         return hook(*rest, *leading)
+    if command == "merge-driver" and len(rest) == 4:  # Only git calls it.
+        from amvault.queue.merge import prepare
+
+        prepare(*rest)
+        return 0
     if command not in COMMANDS:
         raise VaultError(f"There is no command {command}. {did_you_mean(command, COMMANDS)}")
     from amvault.cli._common import parser_for

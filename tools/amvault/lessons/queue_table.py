@@ -13,7 +13,7 @@ from amvault.base.secrets import find_secrets, redact
 from amvault.base.text import Lines, fold, printable, spliced
 from amvault.base.words import wording
 from amvault.lessons.checks import CHECKS, Checks, as_properties, described, sets_in
-from amvault.vault.note import Note, escaped, unescaped
+from amvault.vault.note import Note, escaped, masked_text, unescaped
 from amvault.vault.projects import project_of
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
@@ -22,6 +22,8 @@ NEW = "watching (new)"
 STATUSES = ("watching", "approved", "rejected", "graduated", "retired")
 STATED, OWN = "stated for every project", "my own rule"  # in the cell of the evidence
 DISPUTED = "both approved and rejected"
+ONE_SIDED = "approved on one side of a conflict"
+APPROVING = ("approved", "graduated")
 CLOSED = ("rejected", "retired")
 HEADERS = {
     "rule": r"(?:(?:candidate|proposed) )?(?:rule|lesson|principle)s?",
@@ -29,6 +31,7 @@ HEADERS = {
     "status": r"status|state",
     "id": r"id",
 }
+EVIDENCE_COMMA = r",(?![^\[]*\])"  # one that is not inside a link
 CUT_OFF = "it is cut off from the table. Remove the gap above it"
 TOO_MANY_CELLS = r"it has more cells than the header. Write a bar in a cell as \|"
 PREFIXES = sorted({name.partition("_")[0] for name in CHECKS})  # A misspelt check is read too, and reported.
@@ -53,7 +56,7 @@ class Row(NamedTuple):
     written: dict[str, str]  # each cell's text, by its column
     line: int
     cells: dict[str, Span]  # and where it stands in the file
-    # A merge keeps both versions of a row that two machines changed. This row then speaks for all.
+    # Further versions of this row, from a conflict or from a merge that kept both. They count as one row.
     doubles: "tuple[Row, ...]" = ()
     span: Span | None = None  # its whole line, if that can go without losing a column of the user's own
 
@@ -63,12 +66,14 @@ class Row(NamedTuple):
 
     @property
     def is_disputed(self) -> bool:
-        """Whether one machine approved it and another rejected it."""
-        return bool(self.doubles) and self.written["status"] == DISPUTED
+        """Whether one machine approved it, and another rejected it or is in conflict with the approval."""
+        return self.written["status"] in (DISPUTED, ONE_SIDED)
 
     @property
     def fault(self) -> str:
         """Why its status counts for nothing, with the way out."""
+        if self.written["status"] == ONE_SIDED:
+            return f"it is {ONE_SIDED} only, so it is not in force. Keep one version of the row"
         if self.is_disputed:
             lines = " and ".join(map(str, sorted(row.line for row in (self, *self.doubles))))
             return f"lines {lines} say {DISPUTED}, so it is not in force. Delete the wrong one"
@@ -143,7 +148,18 @@ def load_queue(view: View) -> Queue:
 
 
 def read_queue(vault: Vault, text: str, resolver: Resolver) -> Queue:
-    """Read every table that has the columns Rule and Status."""
+    """Read every table with the columns Rule and Status. In a conflict, both sides must approve a row."""
+    text = _with_markers(vault, text)
+    queue = _read_tables(vault, text, resolver)
+    if not conflicts.has_conflict(text):
+        return queue
+    sides = (_read_tables(vault, conflicts.only(text, side), resolver).rows for side in ("ours", "theirs"))
+    ours, theirs = ({_identity(row): row for row in side if row.status in APPROVING} for side in sides)
+    rows = [_as_agreed(row, ours.get(_identity(row)), theirs.get(_identity(row))) for row in queue.rows]
+    return queue._replace(rows=rows)
+
+
+def _read_tables(vault: Vault, text: str, resolver: Resolver) -> Queue:
     rows: list[Row] = []
     first, markers = None, conflicts.marker_spans(text)
     unreadable = [(Lines(text).place(markers[0][0])[0], conflicts.CONFLICTED)] if markers else []
@@ -174,8 +190,43 @@ def read_queue(vault: Vault, text: str, resolver: Resolver) -> Queue:
                     rows.append(row._replace(line=line.number, cells=cells, span=span))
     versions: dict[tuple[str, ...], list[Row]] = {}
     for row in rows:
-        versions.setdefault((fold(row.id), *wording(row.rule)), []).append(row)
+        versions.setdefault(_identity(row), []).append(row)
     return Queue([_settled(*same) for same in versions.values()], unreadable, first)
+
+
+def _with_markers(vault: Vault, text: str) -> str:
+    """Give the queue its conflict markers back, if it was loaded as a note, which keeps only the sides."""
+    stored = text and vault.read(vault.queue)
+    if conflicts.has_conflict(stored) and masked_text(conflicts.only(stored, "ours", "theirs")) == text:
+        return masked_text(stored)
+    return text
+
+
+def _identity(row: Row) -> tuple[str, ...]:
+    return fold(row.id), *wording(row.rule)
+
+
+def _as_agreed(row: Row, ours: Row | None, theirs: Row | None) -> Row:
+    """Limit a row to what both sides of a conflict approve. A side that does not approve it is None."""
+    if row.status not in APPROVING:
+        return row
+    disputed = row._replace(status=None, written=row.written | {"status": ONE_SIDED})
+    if not ours or not theirs:
+        return disputed
+    if ours.properties == theirs.properties:
+        return row
+    # A principle has the checks of one side already. And a check without its modifier would stop more.
+    if row.status == "graduated" or _modifiers(ours) != _modifiers(theirs):
+        return disputed
+    shared = {
+        name: [pattern for pattern in patterns if pattern in theirs.properties.get(name, ())]
+        for name, patterns in ours.properties.items()
+    }
+    return row._replace(properties={name: patterns for name, patterns in shared.items() if patterns})
+
+
+def _modifiers(row: Row) -> list[list[str]]:
+    return [patterns for checks in row.checks for name, patterns in checks.items() if not CHECKS[name].verb]
 
 
 def _settled(*versions: Row) -> Row:
@@ -190,9 +241,9 @@ def _settled(*versions: Row) -> Row:
             key=lambda same: len(str(same.properties)),
         )
     cells = [version.written.get("evidence", "") for version in (row, *versions)]
-    parts = dict.fromkeys(part.strip() for cell in cells for part in re.split(r",(?![^\[]*\])", cell))
+    parts = dict.fromkeys(part.strip() for cell in cells for part in re.split(EVIDENCE_COMMA, cell))
     written = row.written | {"evidence": ", ".join(filter(None, parts))}
-    is_disputed = "rejected" in statuses and bool(statuses & {"approved", "graduated"})
+    is_disputed = "rejected" in statuses and not statuses.isdisjoint(APPROVING)
     return row._replace(
         status=None if is_disputed else row.status,
         evidence=list(dict.fromkeys(path for version in versions for path in version.evidence)),

@@ -1,13 +1,17 @@
 """Where a vault stands in git, in plain words. Nothing here fetches or changes anything."""
 
+import json
+from contextlib import suppress
 from typing import NamedTuple
 
 from amvault.base import files, git
 from amvault.base.errors import Refused
+from amvault.base.paths import LOCAL
 from amvault.base.text import counted
 from amvault.vault.vault import Vault
 
 MAX_NAMED = 10
+HELD = f"{LOCAL}/held"  # a record of each correction that was saved during a merge or a rebase
 
 
 class State(NamedTuple):
@@ -40,7 +44,7 @@ def is_in_git(vault: Vault) -> bool:
 
 
 def operation(vault: Vault) -> str:
-    """Return what git is in the middle of, if its end could take a write along."""
+    """Return the operation that git is in the middle of, such as a merge, whose abort could undo a write."""
     try:
         name = git.operation(vault.root) if is_in_git(vault) else ""
     except git.GitError:
@@ -70,13 +74,22 @@ def way_out(operation: str) -> str:
     return f"Finish it with `git {operation} --continue`, or take it back with `git {operation} --abort`."
 
 
+def held_notes(vault: Vault) -> list[str]:
+    """List the corrections that were saved during a merge or a rebase, and that no commit holds yet."""
+    notes: dict[str, str] = {}
+    for record in (vault.root / HELD).glob("*.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            notes |= json.loads(record.read_bytes())["notes"]
+    return [path for path, text in notes.items() if not git.was_committed(vault.root, text)]
+
+
 def state_of(vault: Vault) -> State | None:
     """Return where the vault stands, or None if it is not in git or git cannot tell."""
     root = vault.root
     if not is_in_git(vault):
         return None
     try:
-        conflicts, changed = git.unmerged(root), {*git.uncommitted(root), *git.hidden(root)}
+        conflicts, changed = git.unmerged(root), {*git.uncommitted(root), *held_notes(vault)}
     except git.GitError:
         return None
     evicted = sorted(path for path in changed if files.is_evicted(root / path))
@@ -125,6 +138,8 @@ def _how_to_settle(conflicts: list[str]) -> str:
     advice = ["Open each file, keep what holds of both sides, and delete the three marker lines."]
     if any(path.endswith("/compacted.md") for path in conflicts):
         advice.append("Where both machines compacted a project, keep the lessons of both in compacted.md.")
-    if any(not path.endswith("/compacted.md") for path in conflicts):
+    if any(path.endswith("/graduation-queue.md") for path in conflicts):
+        advice.append("In the queue, keep only one version of each row.")
+    if any(not path.endswith(("/compacted.md", "/graduation-queue.md")) for path in conflicts):
         advice.append("Where both saved a note with one title, keep both texts, under one set of properties.")
     return " ".join([*advice, "Then run `git add .`."])

@@ -11,6 +11,8 @@ from amvault.write.transaction.change import Change, refuse_secrets
 
 BLANK = re.compile(r"\[(Your [^\[\]\n]+)\]")
 ATTRIBUTES = ".gitattributes"
+# Release 1.1 gave the queue, the rules index and the principles this rule, which can undo a withdrawal.
+UNION_OF_RULES = r"(?m)^([^#\n]*(?:graduation-queue|_index\.md|_principles).*[ \t]merge=)union\b"
 GIT_HINT = "To keep a history of every change, run `git init` in the folder. The toolkit also works without."
 MANUAL_HINT = (
     "Your Obsidian settings stay as they are. To keep the manual out of its search and graph, "
@@ -40,8 +42,11 @@ def with_answers_moved(present: str, newer: str) -> tuple[str, str]:
 
 
 def add_merge_rules(change: Change, template: str) -> None:
-    """Add the template's rules for merging to a .gitattributes that the user has of their own."""
-    present = change.read(ATTRIBUTES).text.splitlines()
+    """Bring the template's merge rules into a .gitattributes that the user has written or edited."""
+    text = re.sub(UNION_OF_RULES, r"\1amvault", change.read(ATTRIBUTES).text)
+    if text != change.read(ATTRIBUTES).text:
+        change.write(ATTRIBUTES, text, privileged=True)
+    present = text.splitlines()
     if missing := [line for line in template.partition("\n\n")[2].splitlines() if line not in present]:
         change.append(ATTRIBUTES, "\n".join(missing), privileged=True)
 

@@ -26,10 +26,10 @@ def check(survey: Survey) -> Iterator[Finding]:
     seen = set()
     for row in survey.queue.rows:
         message = None
-        if row.id in seen:
-            message = f"a row above has the id {row.id} too. Merge the two, or change one id"
-        elif row.status is None:
+        if row.status is None:
             message = row.fault
+        elif row.id in seen:
+            message = f"a row above has the id {row.id} too. Merge the two, or change one id"
         elif row.status == "approved":
             message = f"{row.id} is approved and waits. Run `amvault queue graduate`"
         elif row.status == "watching" and row.lacks_evidence:
@@ -38,7 +38,10 @@ def check(survey: Survey) -> Iterator[Finding]:
         if message:
             yield Finding(path, message, row.line, 1, f"{row.id} {row.status}")
         seen.add(row.id)
-        if row.doubles and not row.written.get("id") and not row.is_disputed:
+        statuses_differ = any(double.status != row.status for double in row.doubles)
+        if row.doubles and (statuses_differ or not row.written.get("id")) and not row.is_disputed:
             last = max(version.line for version in (row, *row.doubles))
-            message = f"a row above has this rule too. They count as one, which is {row.status}"
+            message = (
+                f"a row above has this rule too. They count as one, which is {row.status}. Keep only one"
+            )
             yield Finding(path, message, last, 1, f"{row.id} {row.status}")

@@ -3,6 +3,10 @@
 All new contents are first written and synced under `.amvault/local/`, so a full disk changes
 nothing. Then the journal names the change, and from there on it only takes renames, which the
 next run repeats if this one is killed.
+
+There are two locks. Writers take the commit lock first, so that each change gets a commit of its own.
+They hold the write lock only while files change. A commit may wait minutes for a signature, and other
+writers then go on without the commit lock.
 """
 
 import errno
@@ -12,7 +16,7 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +24,7 @@ from amvault.base import files, git
 from amvault.base.errors import Refused, VaultError
 from amvault.base.files import read_bytes, version_of
 from amvault.base.text import printable
-from amvault.vault import git_state, settings
+from amvault.vault import git_state, merge_driver, settings
 from amvault.vault.caller import caller
 from amvault.vault.vault import Vault
 from amvault.write.transaction import backlog, held, journal, lessons_kept
@@ -28,6 +32,7 @@ from amvault.write.transaction.change import Change, refuse_secrets
 from amvault.write.transaction.commit import stage
 
 LOCK_SECONDS = 120
+SLOW_COMMIT_SECONDS = 5
 ATTEMPTS = 5
 
 Result = TypeVar("Result")
@@ -49,25 +54,46 @@ def apply(
         result = plan(change)
         lessons_kept.require_meant(change)
         return change, result
-    # A git hook would wait in vain for the lock of the write that started it, which waits for the hook.
-    with locked(vault, "hook" if backlog.is_in_own_commit(vault) else "write", LOCK_SECONDS):
-        notices, recovered = _recover(vault)
-        attempts_left = ATTEMPTS
-        while True:
-            change = Change(vault, caller(agent))
-            change.notices, change.recovered = list(notices), recovered
-            try:
-                result = plan(change)
-                if change.paths:
-                    lessons_kept.require_meant(change)
-                    _carry_out(change)
-                    lessons_kept.record(change)
-                return change, result
-            except VaultError as error:
-                attempts_left -= 1
-                if not isinstance(error, Overtaken) or not attempts_left:
-                    error.args = ("\n".join([*notices, str(error)]),)
-                    raise
+    commit_lock = _commit_lock(vault)
+    with commit_lock or nullcontext():
+        earlier: list[Path] = []
+        try:
+            with locked(vault, "write", LOCK_SECONDS):
+                earlier = _prepare_git(vault)
+                notices, recovered, cut_short = _recover(vault)
+                earlier += cut_short
+                change, result, waiting = _write(vault, plan, caller(agent), notices, recovered)
+        except VaultError:
+            if commit_lock:
+                backlog.catch_up(vault, earlier)
+            raise
+        if commit_lock:
+            backlog.catch_up(vault, earlier)
+        if waiting:
+            change.notices += _commit(vault, waiting, has_lock=bool(commit_lock))
+    return change, result
+
+
+def _write(
+    vault: Vault, plan: Callable[[Change], Result], agent: str, notices: list[str], recovered: str
+) -> tuple[Change, Result, Path | None]:
+    """Plan a change and make it. The third value is its file in the backlog, if it needs a commit."""
+    attempts_left = ATTEMPTS
+    while True:
+        change, waiting = Change(vault, agent), None
+        change.notices, change.recovered = list(notices), recovered
+        try:
+            result = plan(change)
+            if change.paths:
+                lessons_kept.require_meant(change)
+                waiting = _carry_out(change)
+                lessons_kept.record(change)
+            return change, result, waiting
+        except VaultError as error:
+            attempts_left -= 1
+            if not isinstance(error, Overtaken) or not attempts_left:
+                error.args = ("\n".join([*notices, str(error)]),)
+                raise
 
 
 def locked(vault: Vault, name: str, seconds: float) -> AbstractContextManager[object]:
@@ -81,7 +107,20 @@ def locked(vault: Vault, name: str, seconds: float) -> AbstractContextManager[ob
         raise Refused(message) from None
 
 
-def _carry_out(change: Change) -> None:
+def _commit_lock(vault: Vault) -> AbstractContextManager[object] | None:
+    """Wait for the commit lock while other writers make progress. Return None if one commit takes long."""
+    # A git hook must not wait, since the commit that holds the lock may be waiting for the hook.
+    seconds = 0 if git.is_in_commit_hook(vault.root) else SLOW_COMMIT_SECONDS
+    for _ in range(LOCK_SECONDS // SLOW_COMMIT_SECONDS):
+        before = backlog.waiting(vault)
+        with suppress(Refused):
+            return locked(vault, "commit", seconds)
+        if before and before == backlog.waiting(vault):
+            break
+    return None
+
+
+def _carry_out(change: Change) -> Path | None:
     vault = change.vault
     change.summary, change.details = printable(change.summary), printable(change.details).replace("\0", "")
     refuse_secrets(change.summary, change.details, *change.renames.values())
@@ -108,10 +147,14 @@ def _carry_out(change: Change) -> None:
             cause = f"{change.paths[0]} could not be written: {error.strerror}."
             raise VaultError(f"{cause} Nothing was changed. Check the free space, and try again.") from None
         raise
-    change.notices += _finish(vault, entry, pending, first_try=True, without_git=change.without_git)
+    notices, waiting = _finish(vault, entry, pending, first_try=True)
+    change.notices += notices
+    if not waiting and change.without_git and vault.settings["git"]["commit"]:
+        change.notices.append(change.without_git)
     change.id = entry.id
     if correction and operation not in ("bisect", git.DETACHED):
         stage(vault, list(correction.properties))
+    return waiting
 
 
 def _require_writable(change: Change) -> None:
@@ -155,9 +198,9 @@ def _sync(path: Path) -> None:
 
 
 def _finish(
-    vault: Vault, entry: journal.Entry, pending: Path, *, first_try: bool, without_git: str = ""
-) -> list[str]:
-    """Move the staged files into place, rename and commit. Return what to tell the user."""
+    vault: Vault, entry: journal.Entry, pending: Path, *, first_try: bool
+) -> tuple[list[str], Path | None]:
+    """Move the files into place. Return what to tell the user, and the change's file in the backlog."""
     notices: list[str] = []
     for number, step in enumerate(entry.steps):
         staged, target = pending / str(number), vault.root / step.path
@@ -188,14 +231,7 @@ def _finish(
     waiting = backlog.add(vault, entry) if git_state.is_in_git(vault) else None
     journal.file_away(vault, pending / "entry.json")
     shutil.rmtree(pending, ignore_errors=True)
-    try:
-        if waiting:
-            notices += _commit(vault, waiting, entry, late=not first_try)
-        elif without_git and vault.settings["git"]["commit"]:
-            notices.append(without_git)
-    except git.GitError as error:
-        notices.append(f"Saved, but not committed: {str(error).rstrip('.')}. The next change tries again.")
-    return notices
+    return notices, waiting
 
 
 @contextmanager
@@ -244,26 +280,35 @@ def _arrange_folders(vault: Vault, entry: journal.Entry) -> None:
             (vault.root / folder).rmdir()
 
 
-def _commit(vault: Vault, waiting: Path, entry: journal.Entry, *, late: bool) -> list[str]:
-    if operation := git_state.operation(vault):
-        situation = git_state.situation(operation)
-        return [f"Saved, but not committed: {situation}. The first change after that commits it."]
-    return backlog.settle(vault, waiting, entry, late=late)
+def _commit(vault: Vault, waiting: Path, *, has_lock: bool) -> list[str]:
+    """Commit a change, and return what to tell the user."""
+    cause = git_state.situation(operation) if (operation := git_state.operation(vault)) else ""
+    if not has_lock and vault.settings["git"]["commit"]:
+        cause = cause or "another commit is still running, and may be waiting for a signature"
+    if cause:
+        return [f"Saved, but not committed: {cause}. The first change after that commits it."]
+    try:
+        return backlog.settle(vault, waiting)
+    except git.GitError as error:
+        return [f"Saved, but not committed: {str(error).rstrip('.')}. The next change tries again."]
 
 
-def _recover(vault: Vault) -> tuple[list[str], str]:
-    """Finish whatever an earlier run could not. Return what to tell the user, and that run's request."""
-    notices = []
+def _prepare_git(vault: Vault) -> list[Path]:
+    """Register the merge driver and restore corrections. Return the earlier changes to commit."""
     with suppress(git.GitError):
-        if (
-            git_state.is_in_git(vault)
-            and not git_state.operation(vault)
-            and not git.is_in_commit_hook(vault.root)
-        ):
-            backlog.catch_up(vault)
+        if git_state.is_in_git(vault):
+            merge_driver.register(vault)
+            if not git_state.operation(vault) and not git.is_in_commit_hook(vault.root):
+                return backlog.restore_corrections(vault)
+    return []
+
+
+def _recover(vault: Vault) -> tuple[list[str], str, list[Path]]:
+    """Finish a change that was cut short. Return what to tell the user, its request and its backlog file."""
     pending = vault.local() / "pending"
-    if entry := journal.load(pending / "entry.json"):
-        notices = [f"Finished a change that was cut short: {entry.summary}"]
-        notices += _finish(vault, entry, pending, first_try=False)
-    shutil.rmtree(pending, ignore_errors=True)
-    return notices, entry.request if entry else ""
+    if not (entry := journal.load(pending / "entry.json")):
+        shutil.rmtree(pending, ignore_errors=True)
+        return [], "", []
+    notices, waiting = _finish(vault, entry, pending, first_try=False)
+    finished = f"Finished a change that was cut short: {entry.summary}"
+    return [finished, *notices], entry.request, [waiting] if waiting else []

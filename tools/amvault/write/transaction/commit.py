@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from amvault.base import git
 from amvault.base.files import SIZE_LIMIT
@@ -20,10 +19,9 @@ from amvault.write.transaction.journal import Entry
 MAX_ARGUMENTS = 50  # as many paths as a command line is sure to hold
 FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 COMMIT = ("commit", "--quiet", "--cleanup=whitespace", "--message")
-COMMITTING = "AMVAULT_COMMITTING"  # tells a git hook which waiting change is being committed
 
 
-def commit(vault: Vault, entry: Entry, waiting: Path, *, late: bool = False) -> list[str]:
+def commit(vault: Vault, entry: Entry, *, late: bool = False) -> list[str]:
     """Commit a change, and return what to tell the user. Raises GitError, if a later try may succeed.
 
     If it is `late`, the files may have been edited since the change was checked.
@@ -55,14 +53,14 @@ def commit(vault: Vault, entry: Entry, waiting: Path, *, late: bool = False) -> 
     paragraphs = [one_line(entry.summary, 100), entry.details, f"Agent: {entry.agent}"]
     message = "\n\n".join(filter(None, paragraphs))
     if entry.recased and gone & tracked:
-        _commit_recased(vault, message, paths, gone, waiting)
+        _commit_recased(vault, message, paths, gone)
         return notices
     for pause in (0.1, 0.3, 0.6, 0):
         try:
-            _commit(vault, message, paths, new, waiting)
+            _commit(vault, message, paths, new)
             break
         except git.GitError:
-            was_locked = git.is_locked(root)
+            was_locked = bool(git.locks(root))
             if not git.uncommitted(root, paths[:MAX_ARGUMENTS]):
                 break  # Another program has committed it, or it restores what is committed.
             if not pause or not was_locked:
@@ -101,14 +99,10 @@ def _ignoring_size_signal() -> Iterator[None]:
 
 
 @_ignoring_size_signal()
-def _commit(vault: Vault, message: str, paths: list[str], new: list[str], waiting: Path) -> None:
-    variables = {COMMITTING: str(waiting)}
-
+def _commit(vault: Vault, message: str, paths: list[str], new: list[str]) -> None:
     def run(*words: str, paths: list[str]) -> None:
         if listed := "".join(f"{path}\0" for path in paths):
-            git.run(
-                vault.root, git.LITERAL, *words, *FROM_STDIN, stdin=listed, finish=True, variables=variables
-            )
+            git.run(vault.root, git.LITERAL, *words, *FROM_STDIN, stdin=listed, finish=True)
 
     try:
         run("add", "--intent-to-add", paths=new)
@@ -120,10 +114,10 @@ def _commit(vault: Vault, message: str, paths: list[str], new: list[str], waitin
 
 
 @_ignoring_size_signal()
-def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str], waiting: Path) -> None:
+def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str]) -> None:
     """Commit through an index of its own. Where case is ignored, `--only` finds the old name still there."""
     index = git.own_path(vault.root, "amvault-index")
-    apart = {COMMITTING: str(waiting), "GIT_INDEX_FILE": str(index)}
+    apart = {"GIT_INDEX_FILE": str(index)}
 
     def update(variables: dict[str, str]) -> None:
         for option, chosen in (("--force-remove", gone & set(paths)), ("--add", set(paths) - gone)):
@@ -131,7 +125,7 @@ def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str]
             listed = "".join(f"{path}\0" for path in chosen)
             git.run(vault.root, *words, stdin=listed, finish=True, variables=variables)
 
-    if git.is_locked(vault.root):
+    if git.locks(vault.root):
         raise git.GitError("another git is at work in this vault")
     try:
         git.run(vault.root, "read-tree", "HEAD", finish=True, variables=apart)
@@ -143,7 +137,7 @@ def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str]
 
 
 def stage(vault: Vault, paths: list[str]) -> None:
-    """Stage edits of tracked files, since git neither goes on nor aborts over ones that are not staged."""
+    """Stage edits of tracked files. With unstaged edits, git refuses to continue or abort a rebase."""
     with suppress(git.GitError):
         if tracked := paths and git.tracked(vault.root, paths) - set(git.unmerged(vault.root)):
             git.run(vault.root, git.LITERAL, "add", "--", *tracked, finish=True)

@@ -1,7 +1,7 @@
-"""Corrections that are saved while git is in the middle of something, where an abort would take them along.
+"""Corrections that are saved during a merge, a rebase or the like, where an abort could remove them.
 
-A new note is hidden from git, so `git add -A` passes it by and an abort leaves it alone. An older note
-cannot be hidden, so the properties that it got are recorded, and set again once git has finished.
+Each is written as usual, and also recorded: the text of its new notes, and the properties that it set in
+older ones. Once git has finished, the next write puts back whatever an abort has removed.
 """
 
 import json
@@ -14,8 +14,9 @@ from typing import NamedTuple
 from amvault.base import files, git
 from amvault.base.errors import Refused
 from amvault.base.markdown import properties
-from amvault.base.paths import LOCAL, is_note
+from amvault.base.paths import is_note
 from amvault.base.text import decode
+from amvault.vault.git_state import HELD
 from amvault.vault.vault import Vault
 from amvault.write.transaction.change import Change
 from amvault.write.transaction.journal import Entry
@@ -54,18 +55,16 @@ def _is_feedback(path: str) -> bool:
 
 
 def _record(vault: Vault, entry: Entry) -> Path:
-    return vault.root / LOCAL / "held" / f"{entry.id}.json"
+    return vault.root / HELD / f"{entry.id}.json"
 
 
 def hold(vault: Vault, entry: Entry, correction: Correction) -> None:
-    """Record a correction and hide its new notes. Call this before they are written."""
+    """Record a correction. Call this before its notes are written."""
     files.replace(_record(vault, entry), json.dumps({"version": 1, **correction._asdict()}).encode())
-    with suppress(OSError):  # An agent's sandbox may shut `.git`. The record alone brings the note back.
-        git.hide(vault.root, correction.notes)
 
 
 def restore(vault: Vault, entry: Entry) -> Entry:
-    """Put back what git took of a held correction. Return its entry, with the paths that it has now."""
+    """Put back what git removed of a correction. Return its entry, with the paths that it has now."""
     try:
         stored = json.loads(_record(vault, entry).read_bytes())
         correction = Correction(stored["notes"], stored["properties"])
@@ -75,6 +74,8 @@ def restore(vault: Vault, entry: Entry) -> Entry:
     tracked = git.tracked(vault.root, correction.notes)
     moved = {}
     for path, text in correction.notes.items():
+        if git.was_committed(vault.root, text):
+            continue  # Any edit or deletion since then is the user's own.
         with suppress(Refused):
             if path in tracked and _body(text) not in _body(change.read(path).text):
                 # git has put another note of that name in its place.

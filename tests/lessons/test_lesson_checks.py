@@ -4,9 +4,10 @@ import shlex
 
 import pytest
 
-from amvault.lessons.subjects.command import matches_command
+from amvault.calls.shell_call import Call
+from amvault.lessons.subjects.command import is_run_by
 from amvault.lessons.subjects.file import matches_file
-from amvault.lessons.subjects.text import occurrences
+from amvault.lessons.subjects.text import spans
 from amvault.lessons.validation import faults, working
 
 
@@ -26,8 +27,8 @@ from amvault.lessons.validation import faults, working
         ("yarn add", ["yarn workspace web add zod", "yarn global add zod"], ["yarn dlx shadcn add button"]),
         ("pnpm prisma reset", ["pnpm exec prisma migrate reset"], ["pnpm why prisma reset"]),
         ("docker prune", ["docker system prune"], ["docker system prune --help"]),
-        ("deploy.sh", ["./deploy.sh --help"], ["cat deploy.sh"]),
-        ("npm run deploy", ["npm run deploy --dry-run"], ["npm run build"]),
+        ("deploy.sh", ["./deploy.sh now"], ["cat deploy.sh", "./deploy.sh --help"]),
+        ("npm run deploy", ["npm run-script deploy"], ["npm run build", "npm run deploy --dry-run"]),
         ("npm publish", ["npm publish --dry-run=false"], ["npm publish --dry-run"]),
         ("rm -rf", ["rm -fr a", "rm -r -f a", "rm -rfv a"], ["rm -r a", "rm -f a"]),
         ("git clean -fd", ["git clean -xdf"], ["git clean -fdn", "git clean -f"]),
@@ -37,7 +38,9 @@ from amvault.lessons.validation import faults, working
     ],
 )
 def test_a_command_is_matched_by_what_it_does(pattern, stopped, allowed):
-    matched = [command for command in stopped + allowed if matches_command(pattern, shlex.split(command))]
+    matched = [
+        command for command in stopped + allowed if is_run_by(pattern, Call(shlex.split(command), "/"))
+    ]
     assert matched == stopped
 
 
@@ -94,7 +97,7 @@ def test_a_check_that_would_be_dead_or_stop_too_much_is_reported(name, typed, me
     ],
 )
 def test_a_forbidden_text_is_not_found_within_other_words(text, written, count):
-    assert occurrences(text, written) == count
+    assert len(spans(text, written)) == count
 
 
 def test_a_name_that_begins_like_a_comment():

@@ -1,17 +1,18 @@
 """The state of the vault, for the human."""
 
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any
 
 from amvault.base import files, git
 from amvault.base.markdown.links import Resolver
 from amvault.base.text import counted, one_line
-from amvault.lessons import in_force, watch
+from amvault.lessons import in_force, troubles, watch
 from amvault.lessons.history import RECALLED, STOPPED, Tally
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.queue_table import load_queue, read_queue
 from amvault.recall import context
-from amvault.vault import git_state
+from amvault.vault import checkouts, git_state
 from amvault.vault.note import load_note
 from amvault.vault.projects import Project, is_archived, is_raw_feedback, list_projects
 from amvault.vault.vault import Vault
@@ -34,6 +35,11 @@ def status(vault: Vault) -> dict[str, Any]:
     return {
         "projects": [_project(project, tally) for project in list_projects(vault)],
         "principles": _lessons(in_force.of_rules(vault), tally),
+        "lesson_changes": [
+            {name: value for name, value in event._asdict().items() if name != "untold"}
+            for event in watch.lately(vault)
+        ],
+        "troubles": [trouble._asdict() for trouble in troubles.find(vault)],
         "recent": _recent(vault),
         "waiting": [{"id": row.shown_id, "rule": row.rule, "status": row.status} for row in waiting],
         "proposals": list(files.list_notes(vault.root, vault.proposals)),
@@ -48,11 +54,12 @@ def status(vault: Vault) -> dict[str, Any]:
     }
 
 
-def headline(vault: Vault, project: Project | None) -> str:
-    """Write the one line that the human sees as an agent starts. It is empty if there is nothing to say."""
+def headline(vault: Vault, project: Project | None, folder: Path | None = None) -> str:
+    """Write the line that the human sees as an agent starts in `folder`. It may be empty."""
     watch.observe_all(vault)
     untold = watch.take_untold(vault)
-    said = untold[:MAX_TOLD]
+    notice = checkouts.take_notice(vault, folder) if folder else ""
+    said = [*filter(None, [notice]), *untold[:MAX_TOLD]]
     if len(untold) > MAX_TOLD:
         said.append(f"{len(untold) - MAX_TOLD} more went off: `amvault status` lists them.")
     if standing := len(in_force.standing(vault, project)):
@@ -62,6 +69,11 @@ def headline(vault: Vault, project: Project | None) -> str:
         more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
         said.append(f'For you to decide in {vault.queue}: "{one_line(waiting[0], 80)}"{more}.')
     return " ".join(["amvault:", *said]) if said else ""
+
+
+def is_compaction_due(raw_notes: int, start: context.Context) -> bool:
+    """Tell whether a compaction would make room for lessons that now have none."""
+    return raw_notes >= COMPACT_AT and start.unlisted_lessons > 0
 
 
 def _lessons(standing: list[Lesson], tally: Tally) -> dict[str, int]:
@@ -76,12 +88,13 @@ def _lessons(standing: list[Lesson], tally: Tally) -> dict[str, int]:
 def _project(project: Project, tally: Tally) -> dict[str, Any]:
     notes = files.list_notes(project.vault.root, project.folder)
     raw = sum(is_raw_feedback(project.vault, path) for path in notes)
+    start = context.build(project.vault, project)
     return {
         "name": project.name,
         "notes": len(notes),
         "raw_feedback": raw,
-        "compaction_due": raw >= COMPACT_AT,
-        "context_bytes": context.build(project.vault, project).full_size,
+        "compaction_due": is_compaction_due(raw, start),
+        "context_bytes": start.full_size,
         "lessons": _lessons(in_force.of_project(project), tally),
         "changed_checks": [
             {"check": event.check, "change": event.change, "date": event.date, "lesson": event.lesson}
@@ -117,6 +130,6 @@ def _recent(vault: Vault) -> list[dict[str, Any]]:
 def _uncommitted_rules(vault: Vault) -> list[str] | None:
     """Return the rule files with uncommitted changes, or None if the vault is not in git."""
     try:
-        return git.uncommitted(vault.root, [vault.folders["rules"], "AGENTS.md"])
+        return git.uncommitted(vault.root, [vault.folders["rules"], vault.queue, "AGENTS.md"])
     except git.GitError:
         return None

@@ -132,6 +132,8 @@ def test_changes_that_fit_together_merge(my, either_way, here, there, in_force_a
         *((withdrawal, GRADUATE) for withdrawal in (WITHDRAW, REJECT, DELETE, STRIKE, REWORD)),
         (DELETE, BUMP),
         (WITHDRAW, REWORD),
+        (STRIKE, edit("`two`", "`two`<br>not_in: `shop`")),
+        (STRIKE, edit("`two`", "`two`<br>on_branch: `main`")),
         (both(STRIKE, GRADUATE), GRADUATE),
     ],
 )

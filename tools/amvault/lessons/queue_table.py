@@ -12,7 +12,7 @@ from amvault.base.paths import slug, stem
 from amvault.base.secrets import find_secrets, redact
 from amvault.base.text import Lines, fold, printable, spliced
 from amvault.base.words import wording
-from amvault.lessons.checks import CHECKS, NOT_IN, Checks, described, sets_in
+from amvault.lessons.checks import CHECKS, NOT_IN, Checks, described, modifiers_in, sets_in
 from amvault.vault.note import Note, escaped, masked_text, unescaped
 from amvault.vault.projects import project_of
 from amvault.vault.vault import Vault
@@ -219,7 +219,7 @@ def _as_agreed(row: Row, ours: Row | None, theirs: Row | None) -> Row:
     if ours.properties == theirs.properties:
         return row
     # A principle has the checks of one side already. And a check without its modifier would stop more.
-    if row.status == "graduated" or _modifiers(ours) != _modifiers(theirs):
+    if row.status == "graduated" or _scope(ours) != _scope(theirs):
         return disputed
     shared = {
         name: [pattern for pattern in patterns if pattern in theirs.properties.get(name, ())]
@@ -228,8 +228,9 @@ def _as_agreed(row: Row, ours: Row | None, theirs: Row | None) -> Row:
     return row._replace(properties={name: patterns for name, patterns in shared.items() if patterns})
 
 
-def _modifiers(row: Row) -> list[list[str]]:
-    return [patterns for checks in row.checks for name, patterns in checks.items() if not CHECKS[name].verb]
+def _scope(row: Row) -> tuple[list[dict[str, set[str]]], list[str]]:
+    """Return what limits a row: the modifiers of its checks, and the projects that it leaves out."""
+    return list(filter(None, map(modifiers_in, row.checks))), row.properties.get(NOT_IN, [])
 
 
 def _settled(*versions: Row) -> Row:

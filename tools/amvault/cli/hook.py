@@ -6,8 +6,14 @@ It does without argparse, which is slow to load, and whose exit code for an unkn
 import json
 import sys
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from amvault.cli import SET_UP_AGAIN
+
+if TYPE_CHECKING:
+    from amvault.vault.vault import Vault
+
+CATCH_UP_SECONDS = 5
 
 
 def hook(event: str = "", *words: str) -> int:
@@ -27,7 +33,8 @@ def hook(event: str = "", *words: str) -> int:
     host, payload, answer = host_named(given.get("--host", DEFAULT_HOST)), None, None
     try:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
-        answer = events.answer(host.name, event, vault, payload, log_chats="--log-chats" in words)
+        log_chats = "--log-chats" in words
+        answer = events.answer(host.name, event, vault, payload, log_chats=log_chats, news=_catch_up)
     except Exception as error:
         # Some hosts take a failed hook for a refusal.
         from amvault.agents import failures
@@ -54,3 +61,32 @@ def hook(event: str = "", *words: str) -> int:
     for line in host.printed(answer or host.silence(event)):
         print(line)
     return 0
+
+
+def _catch_up(vault: "Vault") -> str:
+    """Bring in the followed memories, and return the news. The agent's start waits only briefly for it.
+
+    A write may wait minutes for a lock or a signature. If the hook ends first, the next write finishes it.
+    """
+    from threading import Thread
+
+    from amvault.vault.caller import runnable
+
+    news = "Importing Claude Code's new memories is taking long, and goes on at the next start."
+
+    def run() -> None:
+        nonlocal news
+        try:
+            from amvault.upkeep.importer.follow import catch_up
+
+            news = catch_up(vault)
+        except Exception as error:
+            from amvault.agents import failures
+
+            failures.record("start", "the import", error)
+            news = "Claude Code's new memories could not be imported. `amvault doctor` shows the cause."
+
+    thread = Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(CATCH_UP_SECONDS)
+    return runnable(news)

@@ -12,6 +12,7 @@ from amvault.base.text import fold, one_line, size
 from amvault.base.words import words
 from amvault.lessons.checks import NOT_IN, Checks
 from amvault.lessons.compacted import Item, kept_items
+from amvault.lessons.host_memory import field, statement
 from amvault.lessons.lesson import Lesson, shortened
 from amvault.lessons.queue_table import CLOSED, Row, read_queue
 from amvault.lessons.validation import FENCED, faults, misplaced, working
@@ -80,13 +81,14 @@ def _item(path: str, item: Item) -> Lesson:
 
 def _note(vault: Vault, path: str, note: Note) -> Lesson:
     kind, notes = ("principle", []) if is_under(path, vault.principles) else ("feedback", [fold(stem(path))])
-    title = one_line(_heading(note) or note.value("title") or _made_title(note), MAX_TITLE)
+    stated, name = _of_memory(note)
+    title = one_line(stated or _heading(note) or note.value("title") or _made_title(note), MAX_TITLE)
     lesson = Lesson(kind, path, title, _text(note), note.value("when"), _checks(vault, note), notes)
     return lesson._replace(
         created=str(note.created or ""),
         superseded=bool(note.successor),
         row_id=fold(note.value("queue")),
-        summary=_summary(note, title),
+        summary=_rest(stated, title) or _summary(note, title, name),
         not_in=_projects(note.values(NOT_IN)) if kind == "principle" else (),
         evidence=_names(link.target for link in note.links if link.at < note.frontmatter.body)
         if kind == "principle"
@@ -94,10 +96,32 @@ def _note(vault: Vault, path: str, note: Note) -> Lesson:
     )
 
 
-def _summary(note: Note, title: str) -> str:
-    """Return a note's summary if that adds to its title. A terse title is helped out by the first line."""
+def _of_memory(note: Note) -> tuple[str, str]:
+    """Return the lesson and the name of a host's memory, unless a person has given the note its heading."""
+    if not (note.value("source") or note.value("description")):
+        return "", ""
+    # An import keeps properties that are no valid YAML in a code block.
+    head = note.text[: note.frontmatter.body] + note.body.partition("````yaml\n---\n")[2]
+    name, description = field(head, "name"), field(head, "description")
+    stated = statement(name, description, note.summary)
+    made = {text.strip("\"' ") for text in ("", name, stated, stem(note.path))}
+    is_ours = (name or description) and note.heading.strip("\"' ") in made and not note.value("title")
+    return (stated, name if " " in name else "") if is_ours else ("", "")
+
+
+def _rest(stated: str, title: str) -> str:
+    """Return the end of a statement that was too long for its title, from the word that was cut."""
+    start = title.rfind(" ") + 1 if " " in title[-30:] else len(title) - 1
+    return one_line(f"…{stated[start:]}", MAX_SUMMARY) if len(stated) > MAX_TITLE else ""
+
+
+def _summary(note: Note, title: str, name: str) -> str:
+    """Return a note's summary, or else its name, if that adds to its title.
+
+    A terse title is helped out by the first line.
+    """
     summary = one_line(note.value("summary") or (note.summary if size(title) < TERSE else ""), MAX_SUMMARY)
-    return summary if stems(summary) - stems(title) else ""
+    return next((text for text in (summary, one_line(name, MAX_TITLE)) if stems(text) - stems(title)), "")
 
 
 def _projects(values: list[str]) -> list[str]:

@@ -24,6 +24,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "budgets": {"rules": 8000, "context": 9500, "distilled": 3000},
     "git": {"commit": True},
     "guard": {"unprotect": []},
+    "import": {"follow": True},
     "chats": {"keep_days": 90, "exclude": []},
     "distill": {"command": "", "deny": [], "max_calls": 20, "max_input": 60000, "timeout": 300},
 }

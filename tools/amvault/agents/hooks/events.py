@@ -32,8 +32,16 @@ UNJUDGED = (
 REPEAT = "Then repeat this call, and it goes through."
 
 
-def answer(host_name: str, event: str, root: str, payload: dict[str, Any], *, log_chats: bool) -> Answer:
-    """Return what a hook prints, or None if it has nothing to say."""
+def answer(
+    host_name: str,
+    event: str,
+    root: str,
+    payload: dict[str, Any],
+    *,
+    log_chats: bool,
+    news: Callable[[Vault], str] | None = None,
+) -> Answer:
+    """Return what a hook prints, or None. `news` runs before a start, and its text joins the start line."""
     host = host_named(host_name)
     host = host_named(host.heard_by(payload))
     if (sender := sender_of(payload, host)) is not host:
@@ -48,11 +56,16 @@ def answer(host_name: str, event: str, root: str, payload: dict[str, Any], *, lo
             f"amvault: the memory vault is not at {root}, so no lesson is in force. Run `amvault doctor`."
         )
         return host.alarm(missing) if event == "start" else None
-    handle: Callable[[], Answer] = getattr(Hook(host, root, payload, log_chats), event)
+    hook = Hook(host, root, payload, log_chats)
+    if news and event == "start" and not (hook.subagent_id or hook.fault):
+        hook.news = news(hook.vault)
+    handle: Callable[[], Answer] = getattr(hook, event)
     return handle()
 
 
 class Hook:
+    news = ""
+
     def __init__(self, host: Host, root: str, payload: dict[str, Any], log_chats: bool) -> None:
         self.host, self.payload, self.log_chats, self.fault = host, payload, log_chats, ""
         try:
@@ -95,6 +108,8 @@ class Hook:
             if event == "start" and not self.subagent_id
             else ""
         )
+        if self.news:
+            line = f"{line or 'amvault:'} {self.news}"
         if self.own_workplace.project:
             checkouts.remember(self.vault, self.folder)
         if source in self.host.drops_context_on:  # The next prompt brings it instead.

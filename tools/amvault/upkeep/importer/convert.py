@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from amvault.base.paths import stem
 from amvault.base.secrets import masked
 from amvault.base.text import Splice, fold, one_line, printable, spliced
 from amvault.checks.rules.placeholder_date import placeholders
-from amvault.upkeep.importer.pieces import Piece, field
+from amvault.lessons.host_memory import statement
+from amvault.lessons.validation import working
+from amvault.upkeep.importer.pieces import Piece, field, name_of
 from amvault.vault.note import Note, escaped, masked_text
 from amvault.write import relink
 from amvault.write.transaction.change import Change
@@ -115,16 +118,19 @@ def without_link_marks(text: str) -> str:
     return text.replace("[[", "").replace("]]", "").replace("](", "] (")
 
 
-def as_note(piece: Piece, text: str, source: str, created: date) -> str:
+def as_note(piece: Piece, text: str, source: str, created: date, *, with_checks: bool) -> str:
     spans = placeholders(Document("", text))  # Unquoted, `{{date}}` is an error outside the templates.
     text = spliced(text, [(start, end, properties.quoted(text[start:end])) for start, end, _ in spans])
-    frontmatter, old = properties.read(text), Note(printable(piece.file.name), text)
+    frontmatter, old = properties.read(text), Note(printable(name_of(piece.file)), text)
     head, body = text[: frontmatter.body], text[frontmatter.body :].strip("\n")
     if head and not head.endswith("\n"):
         head += "\n"
-    if not old.heading and not body.startswith("#"):
-        body = f"# {escaped(piece.heading or field(text, 'name') or old.title)}\n\n{body}"
-    described = field(text, "description") if frontmatter.problem else old.value("description")
+    name, described = field(text, "name"), field(text, "description")
+    if piece.kind == "feedback" and (described or not old.heading):
+        title = statement(name or old.value("title"), described, old.summary) or old.title
+        body = body if title == old.heading else f"# {escaped(title)}\n\n{body}"
+    elif not old.heading and not body.startswith("#"):
+        body = f"# {escaped(piece.heading or name or old.title)}\n\n{body}"
     ours = {
         "type": piece.kind,
         "summary": without_link_marks(one_line(described, 200)),
@@ -132,11 +138,11 @@ def as_note(piece: Piece, text: str, source: str, created: date) -> str:
         "imported_from" if _is_set(head, "source") else "source": source,
         "agent": piece.agent,
     }
-    try:
-        return _with_properties(head, body, ours)
-    except ValueError:
-        # Properties that do not parse stay as text, so that nothing is lost and the note is valid.
-        return _with_properties("", f"{body}\n\n````yaml\n{head}````" if head else body, ours)
+    if with_checks or not working(old.properties):
+        with suppress(ValueError):
+            return _with_properties(head, body, ours)
+    # Properties that do not parse, or must not count, stay as text. Nothing is lost, and the note is valid.
+    return _with_properties("", f"{body}\n\n````yaml\n{head}````" if head else body, ours)
 
 
 def _is_set(head: str, name: str) -> bool:

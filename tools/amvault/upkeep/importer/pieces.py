@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +16,10 @@ from amvault.base.markdown.document import Document
 from amvault.base.paths import is_note, stem
 from amvault.base.similarity import stems
 from amvault.base.text import counted, decode, is_binary
+from amvault.lessons import host_memory
 from amvault.upkeep.importer import stores
 from amvault.upkeep.importer.stores import Owner, Store, Stores, forms
-from amvault.vault.note import Note, masked_text
+from amvault.vault.note import Note, day_in, masked_text
 
 INSTRUCTIONS = ("CLAUDE", "CLAUDE.local", "AGENTS", "GEMINI", "MEMORY", "memory_summary", "raw_memories")
 LONG = 1500  # characters from which a file of instructions is split at its headings
@@ -26,6 +28,7 @@ ABOUT_THE_USER = re.compile(
     r"|\babout (?:me|the user)\b|\bwho i am\b",
     re.IGNORECASE,
 )
+RULES_FOLDER = re.compile(r"rules(?:-\w+)?|\.\w+rules")
 INDEX_ENTRY = re.compile(r"\s*[-*] *\[([^\]]*)\]\(([^)]*\.md)\)(.*)")
 
 
@@ -40,6 +43,7 @@ class Piece(NamedTuple):
     owner: Owner
     doubt: str  # why the owner is only a guess
     version: str  # of the original text, for the ledger
+    written: date
 
 
 def read_pieces(places: list[Path], known: Stores, imported: set[str]) -> tuple[list[Piece], list[str]]:
@@ -85,11 +89,21 @@ def _files(place: Path, skipped: list[str]) -> list[Path]:
         return [*place.glob("CLAUDE.md"), *(file for folder in inner for file in _files(folder, skipped))]
     listing = files.list_files(place.resolve())
     paths = sorted(path for path in listing.files if "node_modules/" not in path)
-    notes = [place / path for path in paths if is_note(path)]
+    notes = [place / path for path in paths if is_note(path) or _is_rule(place / path)]
     skipped += [f"{place / path}: {why}" for path, why in listing.unread.items()]
     if others := len(paths) - len(notes):
         skipped.append(f"{counted(others, 'file')} in {place}: only Markdown is imported")
     return notes
+
+
+def _is_rule(file: Path) -> bool:
+    """Tell whether a file is a rule that lacks Markdown's ending, as those of Cursor, Cline and Roo do."""
+    is_among_rules = any(RULES_FOLDER.fullmatch(folder.name) for folder in file.parents[:2])
+    return file.suffix.lower() == ".mdc" or (is_among_rules and file.suffix.lower() == ".txt")
+
+
+def name_of(file: Path) -> str:
+    return file.stem if _is_rule(file) else stem(file.name)
 
 
 def _text(file: Path) -> str:
@@ -101,7 +115,7 @@ def _text(file: Path) -> str:
 
 
 def _pieces(file: Path, store: Store, imported: set[str], *, alone: bool) -> Iterator[Piece]:
-    text, name, agent = _text(file), stem(file.name), store.form.host
+    text, name, agent = _text(file), name_of(file), store.form.host
     if not text.strip() or (agent and name == "MEMORY" and _only_repeats(text, file.parent)):
         return
     label = file.relative_to(store.root).as_posix()
@@ -114,26 +128,30 @@ def _pieces(file: Path, store: Store, imported: set[str], *, alone: bool) -> Ite
     if name in INSTRUCTIONS and agent and not all(digest(part) in imported for _, part in sections):
         group = store.form.group_heading
         sections = _sections(text, by_group=bool(group and text.startswith(group)))
-    is_global = name in INSTRUCTIONS and stores.is_global(file.parent)
+    is_global = (name in INSTRUCTIONS and stores.is_global(file.parent)) or stores.is_global_rule(file)
+    written = _written(file, text)
     repeats: Counter[str] = Counter()
     for heading, part in sections:
-        typed = field(part, "type")
+        typed = field(part, "type") or ("feedback" if re.match("feedback[-_]", name) else "")
         kind = "feedback" if typed == "feedback" else "memory"
         is_personal = (agent or alone) and ABOUT_THE_USER.search(heading or Note(name, part).title)
         if is_global or is_personal or typed == "user":
             kind = "proposal"
         owner = stores.owner_of_part(store, part)
         if (kept := re.sub(store.form.bookkeeping, "", part)).strip():
-            yield Piece(
-                file, heading, repeats[heading], kept, kind, agent, label, owner, store.doubt, digest(part)
-            )
+            repeat, version = repeats[heading], digest(part)
+            yield Piece(file, heading, repeat, kept, kind, agent, label, owner, store.doubt, version, written)
         repeats[heading] += 1
 
 
 def field(text: str, name: str) -> str:
-    """Return one of a memory's properties, which may be nested, and are often no valid YAML."""
-    line = re.search(rf"(?m)^ *{name}: *(.*)", text[: properties.read(text).body])
-    return line[1].strip("\"' ") if line else ""
+    return host_memory.field(text[: properties.read(text).body], name)
+
+
+def _written(file: Path, text: str) -> date:
+    """Return the day that a file's properties or its name give, or else the day of its last change."""
+    stated = [*(field(text, name) for name in ("created", "date", "modified", "updated")), file.name]
+    return next(filter(None, map(day_in, stated)), None) or date.fromtimestamp(max(file.stat().st_mtime, 0))
 
 
 def _only_repeats(index: str, folder: Path) -> bool:

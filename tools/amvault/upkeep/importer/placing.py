@@ -8,7 +8,7 @@ from amvault.base.remotes import identities, same_repository
 from amvault.base.secrets import masked
 from amvault.base.text import fold
 from amvault.upkeep.importer.convert import source_of
-from amvault.upkeep.importer.pieces import INSTRUCTIONS, Piece
+from amvault.upkeep.importer.pieces import INSTRUCTIONS, Piece, name_of
 from amvault.upkeep.importer.stores import Owner
 from amvault.vault import projects
 from amvault.vault.note import load_note
@@ -48,6 +48,9 @@ class Placer:
             self.projects.setdefault(piece.owner, Project(self.vault, name))
         return path
 
+    def has_project(self, owner: Owner) -> bool:
+        return owner in self.projects or bool(_existing(self.vault, owner))
+
     @cached_property
     def _by_source(self) -> dict[str, str]:
         paths = filter(is_note, self.change.listing.files)
@@ -64,7 +67,7 @@ class Placer:
 
     def _free_name(self, piece: Piece, prefix: str) -> str:
         """Choose a note's name. A file keeps its own if it can, so that links to it stay as written."""
-        name = masked(stem(piece.file.name))
+        name = masked(name_of(piece.file))
         if piece.heading or path_fault(name) or name[:1] in ("", ".") or len(name.encode()) > 150:
             name = slug(piece.heading or name)
         if fold(name) in self.taken or fold(name) in RESERVED:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from datetime import date
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +11,15 @@ from amvault.base.errors import VaultError
 from amvault.base.paths import is_under
 from amvault.base.text import counted, printable
 from amvault.lessons import checks, in_force
+from amvault.lessons.validation import working
 from amvault.upkeep.importer.convert import Linker, as_note, source_of
+from amvault.upkeep.importer.follow import HOST, FoundStore, file_marks
 from amvault.upkeep.importer.pieces import Piece, read_pieces
 from amvault.upkeep.importer.placing import Placer, of_project
 from amvault.upkeep.importer.stores import Stores
 from amvault.vault.caller import refuse_agent
 from amvault.vault.note import Note
-from amvault.vault.projects import Project, is_feedback, project_of
+from amvault.vault.projects import Project, is_archived, is_feedback, project_of
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write.transaction.apply import apply
@@ -35,6 +37,8 @@ class Imported(NamedTuple):
 
 class Import:
     """One import. It reads the originals once, so that what is imported is what the human was shown."""
+
+    with_checks = True
 
     def __init__(self, vault: Vault, paths: list[str], project: str | None, *, force: bool) -> None:
         self.vault, self.project, self.force = vault, project, force
@@ -72,10 +76,10 @@ class Import:
             if action in ("add", "replace"):
                 change.may_end = lambda loss: not loss.check
                 old = change.read(path)
-                created = Note("", old.text).created or date.today()
-                text = as_note(piece, linker.relinked(piece), source, created)
+                created = Note("", old.text).created or piece.written
+                text = as_note(piece, linker.relinked(piece), source, created, with_checks=self.with_checks)
                 change.write(path, text)
-                ledger[keys[piece]] = {"path": path, "text": piece.version}
+                ledger[keys[piece]] = {"path": path, "text": piece.version, "copy": digest(text)}
         if change.edits:
             change.write(LEDGER, _ledger_text(ledger), privileged=True)
             if linker.unlinked:
@@ -107,6 +111,81 @@ class Import:
                 action, path = ("replace", path) if path else ("add", placer.new_path(piece))
             placed[piece] = Imported(source_of(piece), path, action)
         return placed
+
+
+class CatchUp(Import):
+    """An import of some changed files that nobody is asked about. What was done in the vault stands."""
+
+    with_checks = False
+
+    def __init__(self, vault: Vault, folders: list[str], fresh: set[Path]) -> None:
+        super().__init__(vault, folders, None, force=False)
+        self.fresh = fresh
+
+    def _place(self, placer: Placer, earlier: dict[Piece, dict[str, str]]) -> dict[Piece, Imported]:
+        copies = {piece: placer.earlier_copy(piece, earlier[piece]["path"]) for piece in earlier}
+        had_project = {piece.owner for piece in earlier if project_of(self.vault, earlier[piece]["path"])}
+        removed = {owner for owner in had_project if not placer.has_project(owner)}
+        placed = {}
+        for piece in self.pieces:
+            path, action = copies.get(piece, ""), "keep"
+            if piece.file in self.fresh and piece.owner not in removed:
+                if piece not in earlier:
+                    path, action = placer.new_path(piece), "add"
+                elif path and earlier[piece]["text"] != piece.version:
+                    action = "replace" if _is_untouched(placer.change, path, earlier[piece]) else "changed"
+            placed[piece] = Imported(source_of(piece), path, action)
+        return placed
+
+
+def _is_untouched(view: View, path: str, entry: dict[str, str]) -> bool:
+    """Tell whether a copy is as it was imported, is not compacted, and has no check to lose."""
+    text = view.read(path).text
+    is_in_use = not is_archived(view.vault, path) and not view.vault.is_protected(path)
+    return is_in_use and digest(text) == entry.get("copy") and not working(Note(path, text).properties)
+
+
+def find_stores(vault: Vault) -> list[FoundStore]:
+    """List the hosts' memory folders on this machine that hold a memory."""
+    stores, found = Stores(vault), []
+    for place in dict.fromkeys(stores.usual_places()):
+        store, marks = stores.store_of(place, place), list(file_marks(place))
+        if not _overlaps(vault, place) and (count := len(read_pieces([place], stores, set())[0])):
+            about = f" of {store.owner.name}" if store.owner.key else ""
+            description = f"{store.form.title}: {counted(count, 'note')}{about}"
+            found.append(FoundStore(place, description, count, store.form.host == HOST, marks))
+    return found
+
+
+def import_stores(vault: Vault, stores: list[FoundStore], *, dry_run: bool = False) -> list[str]:
+    """Import some of the stores that were found, and return the lines to print."""
+    if not stores:
+        return []
+    job = Import(vault, [str(store.folder) for store in stores], None, force=False)
+    change, notes = job.run(dry_run=dry_run)
+    return [*_outcome(change, notes), *change.notices]
+
+
+def import_unasked(vault: Vault, folders: list[str], fresh: set[Path]) -> list[str]:
+    """Import the changed files of followed folders, and return the sentences for the start line."""
+    change, notes = CatchUp(vault, folders, fresh).run()
+    said = ["Claude Code's memory has changed.", *outcome] if (outcome := _outcome(change, notes)) else []
+    if left := [note.path for note in notes if note.action == "changed"]:
+        more = f" and {len(left) - 1} more" if len(left) > 1 else ""
+        said.append(f"Claude Code has changed the original of {left[0]}{more}. Your copy stays as it is.")
+    return said
+
+
+def _outcome(change: Change, notes: list[Imported]) -> list[str]:
+    """Say how many notes went where, unless there were none."""
+    vault, started = change.vault, new_projects(change, notes)
+    places = Counter(project_of(vault, note.path) or f"{vault.proposals}/" for note in written(change, notes))
+    parts = [
+        f"{counted(count, 'note')} into {'the new project ' if place in started else ''}{place}"
+        for place, count in places.items()
+    ]
+    undo = f" `amvault undo {change.id}` takes this back." if change.id else ""
+    return [f"{'Would import' if change.dry_run else 'Imported'} {', '.join(parts)}.{undo}"] if parts else []
 
 
 def _new_checks(change: Change) -> list[str]:
@@ -153,7 +232,9 @@ def _ledger(view: View) -> dict[str, dict[str, str]]:
     way_out = "Restore it from git, or delete it to import everything anew."
     with versioned_json(LEDGER, view.read(LEDGER).text, VERSION, way_out) as stored:
         notes = stored["notes"].items()
-        return {key: {"path": str(entry["path"]), "text": str(entry["text"])} for key, entry in notes}
+        return {
+            key: {**entry, "path": str(entry["path"]), "text": str(entry["text"])} for key, entry in notes
+        }
 
 
 def _ledger_text(ledger: dict[str, dict[str, str]]) -> str:

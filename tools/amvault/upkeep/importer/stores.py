@@ -22,6 +22,7 @@ SLUG_NOISE = re.compile(
     r"(?:-(?:code|src|dev|work|projects|repos|git|github|documents))*(?=-)",
     re.IGNORECASE,
 )
+HOST_FOLDER = re.compile(r"/\.(?:claude(?:/memory)?|\w+/rules(?:/.*)?|\w+rules)$")
 WORKTREE = re.compile(r"(?:/\.claude/|/\.|--claude-|--)worktrees[/-].*")
 
 
@@ -63,7 +64,7 @@ class Stores:
                     return _store(form, memory)
             if place in self._further:
                 return self._further[place]
-        return Store(given, OwnMemory(), _owner_of_folder(given.parent if given.name == ".claude" else given))
+        return Store(given, OwnMemory(), _owner_of_folder(Path(HOST_FOLDER.sub("", given.as_posix()))))
 
     @cached_property
     def _further(self) -> dict[Path, Store]:
@@ -94,6 +95,11 @@ def is_global(folder: Path) -> bool:
     """Tell whether instructions that lie in `folder` hold for every project."""
     homes = [Path.home(), *(host.folder() for host in all_hosts())]
     return folder.resolve() in (home.resolve() for home in homes)
+
+
+def is_global_rule(file: Path) -> bool:
+    """Tell whether a file lies among a host's rules for every project, such as `~/.claude/rules`."""
+    return any(file.is_relative_to(host.folder() / "rules") for host in all_hosts())
 
 
 def _store(form: OwnMemory, memory: Memory) -> Store:

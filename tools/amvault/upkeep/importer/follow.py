@@ -1,0 +1,78 @@
+"""Following Claude Code's memory: what the person agreed to, and the catch-up as an agent starts.
+
+Every start runs this, so the importer itself is loaded only once a file has changed.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from amvault.agents.hosts import host_named
+from amvault.base import files
+from amvault.base.cache import digest
+from amvault.base.text import counted
+from amvault.vault.caller import refuse_agent
+from amvault.vault.vault import Vault
+
+HOST = "claude"
+FOLLOWED, MENTIONED = "followed-memory", "mentioned-memory"  # the names of this machine's state
+
+
+class FoundStore(NamedTuple):
+    """A folder of a host's own memory on this machine."""
+
+    folder: Path
+    description: str  # such as "Claude Code: 12 notes of shop"
+    memories: int
+    can_follow: bool
+    marks: list[str]  # of its files, as they were when it was found
+
+
+def file_marks(folder: Path) -> dict[str, Path]:
+    """List a folder's notes, each by a hash that changes when the note does."""
+    stamps = files.list_notes(folder.resolve()).items()
+    return {digest(f"{path} {stamp.modified} {stamp.size}"): folder / path for path, stamp in stamps}
+
+
+def followed(vault: Vault) -> dict[str, list[str]]:
+    """Return the folders that the person has agreed to, each with the marks of the files already seen."""
+    return vault.load_state(FOLLOWED) or {}
+
+
+def follow(vault: Vault, stores: list[FoundStore]) -> None:
+    """Record that what is written in these stores from now on may come in unasked. Import them first."""
+    refuse_agent("agree to follow an agent's memory")
+    agreed = {str(store.folder): store.marks for store in stores if store.can_follow}
+    vault.save_state(FOLLOWED, agreed | followed(vault))
+
+
+def catch_up(vault: Vault) -> str:
+    """Import what is new in the followed folders. Return the sentences for the start line, if any."""
+    seen = vault.load_state(FOLLOWED)
+    if seen is None or not vault.settings["import"]["follow"]:
+        return ""
+    now = {folder: file_marks(Path(folder)) for folder in seen}
+    fresh = {folder: [now[folder][mark] for mark in now[folder].keys() - seen[folder]] for folder in seen}
+    said = []
+    if folders := [folder for folder in fresh if fresh[folder]]:
+        from amvault.upkeep.importer.run import import_unasked
+
+        said += import_unasked(vault, folders, {file for folder in folders for file in fresh[folder]})
+        vault.save_state(FOLLOWED, followed(vault) | {folder: list(now[folder]) for folder in folders})
+    return " ".join([*said, *_mention_others(vault)])
+
+
+def _mention_others(vault: Vault) -> list[str]:
+    """Name each repository whose memory is not followed, once."""
+    mentioned = vault.load_state(MENTIONED) or []
+    known = {*mentioned, *followed(vault)}
+    folders = host_named(HOST).own_memory().memories()
+    others = [folder for folder in folders if str(folder) not in known and files.names_in(folder)]
+    if not others:
+        return []
+    from amvault.upkeep.importer.stores import Stores
+
+    stores = Stores(vault)
+    names = ", ".join(stores.store_of(folder, folder).owner.name for folder in others[:3])
+    more = f" and {counted(len(others) - 3, 'more folder')}" if len(others) > 3 else ""
+    vault.save_state(MENTIONED, [*mentioned, *map(str, others)])
+    return [f"Claude Code also has memories of {names}{more}. To follow them, run `amvault setup`."]

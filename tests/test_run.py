@@ -71,5 +71,7 @@ def test_it_lives_outside_the_vault_and_keeps_mcp_through_every_rebuild(copy, ho
     assert serves(python)
 
     copy.write("metadata", METADATA.format("amvault") + EXTRA)
-    shutil.rmtree(os.path.dirname(os.path.dirname(python)))  # as a cleaner of caches does
+    for cache in (home / ".cache", home / "Library/Caches", copy / ".amvault/local"):
+        shutil.rmtree(cache, ignore_errors=True)
+    assert serves(python)
     assert run(copy, "check").stdout.splitlines() == [python, "True"]

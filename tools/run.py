@@ -1,5 +1,6 @@
-"""Runs the toolkit on a machine that has only Python. The first run sets it up in your cache folder.
+"""Runs the toolkit on a machine that has only Python. The first run installs it for you alone.
 
+python3 tools/run.py setup     set up the vault, and connect your agents
 python3 tools/run.py check     vault-check; any other amvault command works too
 python3 tools/run.py test      the tests
 python3 tools/run.py lint      ruff, mypy, the import rules, and that generated files are current
@@ -15,30 +16,26 @@ import venv
 from pathlib import Path
 
 
-def user_cache() -> Path:
+def user_data() -> Path:
+    """Return the folder for the user's programs. The hooks run from there, so no cleaner may empty it."""
     if sys.platform == "win32":
         return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
-    usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual)
+    usual = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / usual)
 
 
 ROOT = Path(__file__).resolve().parent.parent
-LOCAL = ROOT / ".amvault" / "local"
 # Its thousands of files stay out of the vault, which iCloud or OneDrive may sync.
-HOME = user_cache() / "amvault" / f"venv-{hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]}"
+HOME = user_data() / "amvault" / f"venv-{hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]}"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 PACKAGES = "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
 PYTHON = HOME / SCRIPTS / ("python.exe" if os.name == "nt" else "python")
-EXTRAS = {"test": "test", "lint": "test lint", "connect": "mcp", "doctor": "mcp", "mcp": "mcp"}
+EXTRAS = {"test": "test", "lint": "test lint"} | dict.fromkeys(["setup", "connect", "doctor", "mcp"], "mcp")
 PIP_ARCHIVE = "https://bootstrap.pypa.io/pip/pip.pyz"
 
 
 def succeeds(*command: "str | Path") -> bool:
     return os.path.exists(command[0]) and subprocess.run(command, capture_output=True).returncode == 0
-
-
-def words_in(*files: Path) -> "set[str]":
-    return {word for file in files if file.is_file() for word in file.read_text().replace(",", " ").split()}
 
 
 def pip() -> "list[str | Path]":
@@ -53,13 +50,14 @@ def pip() -> "list[str | Path]":
 
 
 def prepare(needed: "set[str]") -> None:
-    """Install the toolkit with the extras that are needed, and with MCP if it ever was."""
+    """Install the toolkit with the extras that are needed, and with those that it had."""
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + sys.version.encode()).hexdigest()[:12]
-    ready, has_mcp = HOME / "ready", LOCAL / "uses-mcp"  # That one outlasts a cleaning of the cache.
-    if {state, *needed} <= words_in(ready) and PYTHON.exists():
+    ready = HOME / "ready"
+    present = set(ready.read_text().split() if ready.is_file() else ())
+    if {state, *needed} <= present and PYTHON.exists():
         return
-    print("Setting up. This takes a minute, once.", file=sys.stderr)
-    extras = (needed | words_in(ready, has_mcp)) & {"mcp", "test", "lint"}
+    print("Installing the toolkit. This takes a minute, once.", file=sys.stderr)
+    extras = (needed | present) & {"mcp", "test", "lint"}
     # One that still runs is only added to, so that the hooks work on if there is no connection.
     if not succeeds(PYTHON, "-c", ""):
         venv.create(HOME, clear=True, symlinks=os.name != "nt")
@@ -72,10 +70,6 @@ def prepare(needed: "set[str]") -> None:
     install.append(f".[{','.join(sorted(extras))}]" if extras else ".")
     if subprocess.run([*pip(), *install], cwd=ROOT, stdout=sys.stderr).returncode:
         raise OSError("pip could not install the toolkit")
-    if extras and os.access(ROOT, os.W_OK):  # Each of them brings MCP.
-        LOCAL.mkdir(parents=True, exist_ok=True)
-        (LOCAL / ".gitignore").write_text("*\n")
-        has_mcp.write_text("mcp")
     ready.write_text(" ".join([state, *extras]))
 
 
@@ -98,7 +92,8 @@ def main(command: str = "--help", *arguments: str) -> int:
     if command not in steps:
         # The hooks get this path. The Microsoft Store's Python keeps the folder elsewhere than it says.
         python = PYTHON.parent.resolve() / PYTHON.name
-        code = subprocess.run([python, "-P", "-m", "amvault", command, *arguments]).returncode
+        vault = ["--vault", str(ROOT)] if command == "setup" else []  # It may be run from any folder.
+        code = subprocess.run([str(python), "-P", "-m", "amvault", command, *vault, *arguments]).returncode
         if command == "update":  # The hooks run the new code at once, and it may need other libraries.
             prepare(set())
         return code
@@ -109,5 +104,7 @@ if __name__ == "__main__":
     try:
         sys.exit(int(main(*sys.argv[1:])))
     except OSError as error:
-        print(f"The set-up failed: {error}. Check your connection, and run this again.", file=sys.stderr)
+        print(f"The install failed: {error}. Check your connection, and run this again.", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -40,7 +40,8 @@ def test_from_no_project_to_a_correction_a_compaction_and_a_rule(vault, home):
             "when": "release",
             "never_edit": "CHANGELOG.md",
         }
-        note = agent.does("save", kind="feedback", **lesson)
+        note, effect = agent.does("save", kind="feedback", **lesson).splitlines()
+        assert effect == "An agent is stopped when it changes `CHANGELOG.md`."
         assert note.startswith("01-Projects/garden/_feedback/")
         assert agent.does("search", query="quokka").startswith(note)
         assert agent.does("read", path=title).startswith(f"path: {note}")

@@ -21,6 +21,7 @@ from amvault.agents.plan import Plan
 from amvault.agents.record import Connection, load
 from amvault.base import files, git
 from amvault.base.errors import VaultError
+from amvault.checks import push_hook
 from amvault.recall import context
 from amvault.vault import git_state, merge_driver
 from amvault.vault.vault import Vault, find_vault
@@ -98,7 +99,7 @@ def _git(vault: Vault) -> Iterator[Diagnosis]:
     if state and git.remotes(vault.root) and not merge_driver.is_registered(vault):
         what = "queue rows from two machines do not merge by themselves"
         yield Diagnosis("Git", what, "note", "Run `vault-check --install-hook`.")
-    if git.config(vault.root, "amvault.python", local=True):
+    if push_hook.is_on(vault):
         yield Diagnosis("Git", "a push is checked")
     else:
         yield Diagnosis(

@@ -202,6 +202,29 @@ def set_config(folder: Path, key: str, value: str) -> None:
     run(folder, "config", "--local", "--replace-all", key, value)
 
 
+def has_section(folder: Path, name: str) -> bool:
+    """Tell whether the repository's own settings have any key in a section."""
+    return bool(_ask(folder, "config", "--local", "--get-regexp", rf"^{name}\."))
+
+
+def has_own_hooks(folder: Path) -> bool:
+    """Tell whether `folder` is the top of a repository that shares its hooks with no other."""
+    if checkout_of(folder) != folder:
+        return False
+    return own_path(folder, "hooks").resolve().parent == _own_folder(folder).resolve()
+
+
+def start(folder: Path) -> None:
+    """Make a folder a repository. Raises GitError."""
+    run(folder, "init", "--quiet", finish=True)
+
+
+def commit_all(folder: Path, message: str) -> None:
+    """Commit every file that is not ignored. Raises GitError."""
+    run(folder, "add", "--all", finish=True)
+    run(folder, "commit", "--quiet", "--message", message, finish=True)
+
+
 def has_identity(folder: Path) -> bool:
     """Tell whether git knows a name and an address to commit with."""
     return all(_ask(folder, "var", f"GIT_{role}_IDENT") for role in ("COMMITTER", "AUTHOR"))
@@ -214,6 +237,19 @@ def remotes(folder: Path) -> dict[str, list[str]]:
         key, _, address = line.partition(" ")
         addresses.setdefault(key.removeprefix("remote.").removesuffix(".url"), []).append(address)
     return addresses
+
+
+def current_branch(folder: Path) -> str:
+    return _ask(folder, "branch", "--show-current")
+
+
+def first_commits(folder: Path) -> str:
+    return _ask(folder, "rev-list", "--max-parents=0", "HEAD")
+
+
+def is_committed(folder: Path, path: str) -> bool:
+    """Tell whether the last commit has a file or a folder."""
+    return bool(_ask(folder, "cat-file", "-t", f"HEAD:./{path}"))
 
 
 def push_remote(folder: Path) -> str:

@@ -68,7 +68,7 @@ def entry_for(folder: Path, project: str) -> str:
 def code_checkout(folder: Path) -> Path | None:
     """Return the top of a folder's repository. A home that is kept in git for its dot-files is none."""
     checkout = git.checkout_of(folder)
-    return None if checkout == Path.home() else checkout
+    return None if checkout == Path.home().resolve() else checkout
 
 
 def portable(repo: str) -> str:

@@ -44,6 +44,7 @@ EARLIER = "pre-push.before-amvault"
 RUN_EARLIER = f'if [ -x "${{0%/*}}/{EARLIER}" ]; then exec "${{0%/*}}/{EARLIER}" "$@"; fi\n'.encode()
 OLD_NAMES = "hooks.before-amvault"
 RUN_BY_OLD_NAME = RUN_EARLIER.replace(EARLIER.encode(), f"../{OLD_NAMES}/pre-push".encode())
+BY_HAND = "To have each push checked for secrets, run `vault-check --install-hook` in the vault."
 
 
 def check_refs(vault: Vault, remote: str, refs: Iterable[str], warn: Callable[[str], None]) -> list[Finding]:
@@ -79,6 +80,32 @@ def open_vault(folder: str, warn: Callable[[str], None]) -> Vault:
 def stops_push(vault: Vault, finding: Finding) -> bool:
     """Tell whether a finding stops a push. Few do, since a push is also the user's backup."""
     return finding.severity == "error" and finding.rule in vault.settings["check"]["block_push"]
+
+
+def is_on(vault: Vault) -> bool:
+    """Tell whether the hook checks this vault's pushes."""
+    if not git.config(vault.root, "amvault.python", local=True):
+        return False
+    return bool(OUR_BLOCK.search(files.read_bytes(git.own_path(vault.root, "hooks") / "pre-push") or b""))
+
+
+def was_removed(vault: Vault) -> bool:
+    """Tell whether the person has deleted the hook or turned it off. Its settings then remain."""
+    return git.has_section(vault.root, "amvault") and not is_on(vault)
+
+
+def install_unasked(vault: Vault) -> str:
+    """Install the hook where that touches nothing but the vault, and return what to tell the person."""
+    if not git_state.is_in_git(vault) or was_removed(vault):
+        return ""
+    try:
+        was_on = is_on(vault)
+        if not was_on and not git.has_own_hooks(vault.root):
+            return f"This vault shares its git hooks with other work, so they were left alone. {BY_HAND}"
+        install(vault)  # One that is on is renewed, since the toolkit may have moved.
+    except (VaultError, OSError) as error:
+        return f"The push hook could not be installed: {str(error).rstrip('.')}. {BY_HAND}"
+    return "" if was_on else "Installed the push hook: git now stops a push that would send a secret."
 
 
 def install(vault: Vault) -> Path:

@@ -99,7 +99,8 @@ class GitTree(Tree):
 
 def require_repository(vault: Vault) -> None:
     if not git.checkout_of(vault.root):
-        raise VaultError(f"{vault.root} is not in a git repository. Run vault-check without that option.")
+        advice = "First run `git init` there, and then run this again."
+        raise VaultError(f"That option needs git, and {vault.root} is not in a git repository. {advice}")
 
 
 def _folders_of(paths: Iterable[str]) -> set[str]:

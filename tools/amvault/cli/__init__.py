@@ -12,6 +12,7 @@ from amvault.base.version import __version__
 
 # Each level's commands, with what they do. A command is the module of its name, with `add_arguments(parser)`.
 LEVELS = {
+    "start": {"setup": "set everything up: your name, git, the push hook, your agents and their memories"},
     "check": {"check": "find secrets, broken links and other faults (the same as vault-check)"},
     "write": {
         "init": "make a vault, or add what is missing to an Obsidian vault",
@@ -46,14 +47,18 @@ LEVELS = {
 }
 COMMANDS = {name: summary for level in LEVELS.values() for name, summary in level.items()}
 # An update or a pull can bring code that needs more than is installed.
-SET_UP_AGAIN = "Run `python3 tools/run.py doctor` in the vault, or install the toolkit again."
+SET_UP_AGAIN = "Run `python3 tools/run.py connect` in the vault, or install the toolkit again."
 
 
 def overview() -> str:
     lines = ["usage: amvault COMMAND [--vault DIR] ...\n\nOne memory for all your agents, in plain Markdown."]
     for level, commands in LEVELS.items():
         lines += ["", f"{level}:", *(f"  {name:<11} {summary}" for name, summary in commands.items())]
-    lines += ["", "Each level works without the later ones. `amvault COMMAND --help` tells more."]
+    lines += [
+        "",
+        "`setup` is all that you need. Without it, each level works without the later ones.",
+        "`amvault COMMAND --help` tells more.",
+    ]
     return "\n".join(lines)
 
 

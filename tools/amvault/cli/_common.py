@@ -15,7 +15,7 @@ from amvault.base.errors import Refused, VaultError
 from amvault.base.secrets import Shown, masked
 from amvault.base.text import decode, printable, with_line_feeds
 from amvault.cli import COMMANDS
-from amvault.vault.caller import at_terminal
+from amvault.vault.caller import at_terminal, runnable
 from amvault.vault.vault import Vault, default_vault, find_vault, is_vault
 
 if TYPE_CHECKING:
@@ -106,14 +106,19 @@ def harmless(text: str) -> str:
     return CONTROL.sub("?", masked(with_line_feeds(text)))
 
 
-def show(text: str = "", style: str = "", end: str = "\n") -> None:
-    """Print a result on standard output."""
+def quote(text: str, style: str = "", end: str = "\n") -> None:
+    """Print the user's own text on standard output."""
     print(coloured(harmless(text), style), end=end)
+
+
+def show(text: str = "", style: str = "", end: str = "\n") -> None:
+    """Print a result on standard output, with any command in it spelled so that it runs."""
+    quote(runnable(text), style, end)
 
 
 def tell(message: str, end: str = "\n") -> None:
     """Print a message on standard error."""
-    print(harmless(message), end=end, file=sys.stderr, flush=True)
+    print(harmless(runnable(message)), end=end, file=sys.stderr, flush=True)
 
 
 def show_json(**fields: Any) -> None:
@@ -125,7 +130,7 @@ def answer(options: argparse.Namespace, text: str, if_empty: str = "", /, **fiel
     """Print `fields` for --json, and otherwise `text`, or a message if there is none."""
     if options.json:
         return show_json(**fields)
-    return show(text) if text or not if_empty else tell(if_empty)
+    return quote(text) if text or not if_empty else tell(if_empty)
 
 
 def show_as(form: Callable[[Shown], str], value: Shown, *, is_masked: bool = False) -> None:
@@ -165,7 +170,7 @@ def report(change: "Change", options: argparse.Namespace, headline: str = "", **
     if headline:
         show(headline)
     if change.dry_run:
-        show(change.diff() or "Nothing would change.")
+        quote(change.diff() or "Nothing would change.")
         tell(DRY_RUN)
     for notice in change.notices:
         tell(notice)

@@ -9,7 +9,7 @@ from amvault.agents import chat_log
 from amvault.agents.chat_log import NONE_YET, Message
 from amvault.base.errors import VaultError
 from amvault.base.text import counted, fold, one_line
-from amvault.cli._common import Actions, answer, positive, show, show_json, tell
+from amvault.cli._common import Actions, answer, positive, quote, show_json, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +53,7 @@ def _find(options: argparse.Namespace) -> None:
         line = one_line(message.text)
         start = fold(line).find(fold(query.split()[0])) - 60
         excerpt = one_line(f"…{line[start:]}" if start > 0 else line, 200)
-        show(f"{message.chat}  {_when(message)}  {message.role}\n  {excerpt}")
+        quote(f"{message.chat}  {_when(message)}  {message.role}\n  {excerpt}")
     if not matches:
         tell("No message holds those words." if chat_log.logs() else NONE_YET)
     elif len(matches) == options.limit:
@@ -66,7 +66,7 @@ def _print(messages: list[Message], options: argparse.Namespace) -> None:
         return show_json(messages=[message._asdict() for message in messages])
     for message in messages:
         speaker = message.host if message.role == "assistant" else message.role
-        show(f"{_when(message)}  {speaker}\n{message.text}\n")
+        quote(f"{_when(message)}  {speaker}\n{message.text}\n")
 
 
 def _show(options: argparse.Namespace) -> None:

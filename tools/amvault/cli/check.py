@@ -15,7 +15,7 @@ from amvault.checks.finding import Report
 from amvault.checks.rules import RULES, load
 from amvault.checks.tree import GitTree
 from amvault.cli import _findings
-from amvault.cli._common import handles, show, show_as, tell
+from amvault.cli._common import handles, quote, show, show_as, tell
 from amvault.vault.caller import refuse_agent, running_host
 from amvault.vault.vault import Vault, find_vault_to_check
 
@@ -129,7 +129,7 @@ def _fix(vault: Vault, options: argparse.Namespace, paths: list[str], only: list
     findings = _run(vault, options, paths, only).findings
     change, count = apply(vault, lambda change: repair(change, findings), dry_run=options.dry_run)
     if options.dry_run and count:
-        (show if options.format == "text" and not options.json else tell)(change.diff())
+        (quote if options.format == "text" and not options.json else tell)(change.diff())
     tell(f"{'Would make' if options.dry_run else 'Made'} {counted(count, 'repair')}.")
     for notice in change.notices:
         tell(notice)
@@ -168,5 +168,5 @@ def pre_push(folder: str, remote: str) -> int:
     if blocking:
         tell(f"vault-check stopped this push for {counted(len(blocking), 'finding')}. Nothing was sent.")
     elif others:
-        tell(f"The push goes ahead. Run vault-check to see the {counted(len(others), 'finding')}.")
+        tell(f"The push goes ahead. Run `vault-check` to see the {counted(len(others), 'finding')}.")
     return int(bool(blocking))

@@ -8,6 +8,7 @@ from amvault.base.errors import VaultError
 from amvault.base.text import counted
 from amvault.cli._common import answer, given_text, handles, report, tell, text_or_stdin, vault_of
 from amvault.upkeep.compact import RawNotes, apply_result, task
+from amvault.vault.caller import runnable
 from amvault.vault.projects import require_project
 from amvault.vault.view import View
 from amvault.write.transaction.apply import apply
@@ -26,7 +27,7 @@ def _run(options: argparse.Namespace) -> None:
     if not options.apply:
         view = View(vault)
         instructions, material, notes = task(view, project)
-        text = instructions + material
+        text = runnable(instructions) + material
         for notice in RawNotes(view, project).notices:
             tell(notice)
         shown = text or f"{project.name} has no raw feedback to compact."

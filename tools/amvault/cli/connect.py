@@ -13,6 +13,7 @@ from amvault.agents.hosts.desktop_apps import APPS
 from amvault.agents.hosts.wiring import Wiring
 from amvault.agents.plan import Plan
 from amvault.base.errors import Refused, VaultError, did_you_mean
+from amvault.checks import push_hook
 from amvault.cli._common import DRY_RUN, confirm, handles, show, show_json, tell, vault_of
 from amvault.vault import checkouts
 from amvault.vault.caller import refuse_agent
@@ -41,22 +42,41 @@ def named_hosts(options: argparse.Namespace) -> list[str]:
     return list(dict.fromkeys(options.hosts))
 
 
-def _run(options: argparse.Namespace) -> int:
+def memory_vault(options: argparse.Namespace) -> Vault:
     vault = vault_of(options)
     if not is_vault(vault.root):
         raise VaultError(f"{vault.root} is no memory vault yet. Make it one with `amvault init`.")
+    return vault
+
+
+def usable_hosts() -> list[str]:
+    return [host for host in installed() if host not in APPS or find_spec("mcp")]
+
+
+def _run(options: argparse.Namespace) -> int:
+    vault = memory_vault(options)
     if options.print:
         return _print_entry(vault, options.hosts)
-    usable = (host for host in installed() if host not in APPS or find_spec("mcp"))
-    if not (hosts := named_hosts(options) or list(usable)):
+    if not (hosts := named_hosts(options) or usable_hosts()):
         if installed():
             raise VaultError(f"Your apps need the MCP server, which is not installed. {INSTALL_MCP}")
-        raise VaultError(f"No agent was found. Install one, or name it: amvault connect {'|'.join(HOSTS)}")
+        raise VaultError(f"No agent was found. Install one, or name it: `amvault connect {'|'.join(HOSTS)}`")
     if not options.dry_run:
-        _refuse_agents_choices(vault, hosts, options)
+        refuse_agents_choices(vault, hosts, log_chats=options.log_chats)
     code, plans = change_hosts(hosts, lambda host: Plan(host, vault, log_chats=options.log_chats), options)
     if options.dry_run or not plans:
         return code
+    finish(vault, plans)
+    if hook := push_hook.install_unasked(vault):
+        tell(hook)
+    if any(plan.changes for plan in plans):
+        tell(f"Connected, and {vault.root} is your default vault.")
+        tell("Restart your agents. `amvault doctor` tests each connection.")
+    return code
+
+
+def finish(vault: Vault, plans: list[Plan]) -> None:
+    """Make a connected vault the default one, and say what the person still has to know."""
     record.set_default(vault)
     for place in checkouts.known(vault):
         checkouts.remember(vault, place)
@@ -70,19 +90,15 @@ def _run(options: argparse.Namespace) -> int:
     advices = dict.fromkeys(host_named(plan.host).afterwards for plan in plans if plan.changes)
     for advice in filter(None, advices):
         tell(advice)
-    if any(plan.changes for plan in plans):
-        tell(f"Connected, and {vault.root} is your default vault.")
-        tell("Restart your agents; `amvault doctor` tries each link.")
-    return code
 
 
-def _refuse_agents_choices(vault: Vault, hosts: list[str], options: argparse.Namespace) -> None:
+def refuse_agents_choices(vault: Vault, hosts: list[str], *, log_chats: bool | None = None) -> None:
     """An agent may set up and repair the connection, but not choose another vault or start chat logs."""
     connections = record.load()
     in_use = [default_vault(), *(Path(connections[host].vault) for host in hosts if host in connections)]
     if any(other and other != vault.root and is_vault(other) for other in in_use):
         refuse_agent("connect another vault")
-    if options.log_chats and not all(host in connections and connections[host].log_chats for host in hosts):
+    if log_chats and not all(host in connections and connections[host].log_chats for host in hosts):
         refuse_agent("turn on chat logs")
 
 
@@ -99,16 +115,22 @@ def _print_entry(vault: Vault, names: list[str]) -> int:
     return 0
 
 
-def change_hosts(
-    hosts: list[str], plan_for: Callable[[str], Plan], options: argparse.Namespace
-) -> tuple[int, list[Plan]]:
-    """Show each host's plan, ask, and carry it out. A refused host is left whole; the others go ahead."""
+def plan_hosts(hosts: list[str], plan_for: Callable[[str], Plan]) -> tuple[list[Plan], dict[str, str]]:
+    """Return the plans, and the cause for each host whose settings cannot be changed."""
     plans, refused = [], {}
     for host in hosts:
         try:
             plans.append(plan_for(host))
         except Refused as refusal:
             refused[host] = str(refusal)
+    return plans, refused
+
+
+def change_hosts(
+    hosts: list[str], plan_for: Callable[[str], Plan], options: argparse.Namespace
+) -> tuple[int, list[Plan]]:
+    """Show each host's plan, ask, and carry it out. A refused host is left whole; the others go ahead."""
+    plans, refused = plan_hosts(hosts, plan_for)
     if not options.json and (plans or not refused):
         show("\n".join(map(_described, plans)) or "No agent is connected.")
     for host, cause in refused.items():
@@ -126,14 +148,21 @@ def change_hosts(
     return int(bool(refused)), plans
 
 
-def _described(plan: Plan) -> str:
+def from_home(path: Path) -> str:
+    return ("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path).as_posix()
+
+
+def changes_by_place(plan: Plan) -> dict[str, list[str]]:
+    """Return a plan's changes for each file, with all skills as one."""
     places = {}
     for name, changes in plan.changes.items():
-        path, home = Path(name), Path.home()
-        if path.name == "SKILL.md":  # All skills are shown as one.
-            path = path.parent.with_name("amvault-*")
-        places[("~" / path.relative_to(home) if path.is_relative_to(home) else path).as_posix()] = changes
-    lines = [host_named(plan.host).title + (":" if places else ": nothing to change.")]
-    for place, changes in places.items():
+        path = Path(name)
+        places[from_home(path.parent.with_name("amvault-*") if path.name == "SKILL.md" else path)] = changes
+    return places
+
+
+def _described(plan: Plan) -> str:
+    lines = [host_named(plan.host).title + (":" if plan.changes else ": nothing to change.")]
+    for place, changes in changes_by_place(plan).items():
         lines += [f"  {place}", *(f"    {change}" for change in changes)]
     return "\n".join(lines)

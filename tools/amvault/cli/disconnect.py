@@ -8,7 +8,8 @@ from amvault.agents import record
 from amvault.agents.hosts import installed
 from amvault.agents.plan import Plan
 from amvault.base.errors import VaultError
-from amvault.cli._common import DRY_RUN, answer, handles, vault_of
+from amvault.checks import push_hook
+from amvault.cli._common import DRY_RUN, answer, handles, tell, vault_of
 from amvault.cli.connect import change_hosts, named_hosts
 from amvault.vault import checkouts
 from amvault.vault.caller import refuse_agent
@@ -31,6 +32,9 @@ def _run(options: argparse.Namespace) -> int:
         vault = vault_of(options)
     hosts = named_hosts(options) or list(record.load()) or installed()
     code, _ = change_hosts(hosts, lambda host: Plan(host, vault, disconnect=True), options)
+    if vault and not options.dry_run and push_hook.is_on(vault):
+        way_out = "To turn it off, run `git config --unset amvault.python` in the vault."
+        tell(f"The push hook stays, and goes on checking each push for secrets. {way_out}")
     return code
 
 

@@ -32,12 +32,13 @@ def hook(event: str = "", *words: str) -> int:
         # Some hosts take a failed hook for a refusal.
         from amvault.agents import failures
         from amvault.cli._common import tell
+        from amvault.vault.caller import runnable
 
         failures.record(event, host.name, error)
         way_out = (
             SET_UP_AGAIN if isinstance(error, ModuleNotFoundError) else "`amvault doctor` shows the cause."
         )
-        fault = f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}"
+        fault = runnable(f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}")
         tell(fault)
         # Nobody reads a hook's standard error.
         if event == "start" and isinstance(payload, dict):

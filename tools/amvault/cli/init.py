@@ -8,6 +8,7 @@ from pathlib import Path
 
 from amvault.base.errors import Refused, VaultError
 from amvault.base.text import counted
+from amvault.checks import push_hook
 from amvault.cli._common import ask, handles, report, tell
 from amvault.vault.caller import at_terminal
 from amvault.vault.vault import Vault, is_vault
@@ -43,6 +44,8 @@ def _fill(vault: Vault, folder: Path, options: argparse.Namespace) -> None:
         tell("A few questions, for your agents to know you. Press Enter to leave one for later.")
         answers = {question: ask(f"{question}:") for question in template.questions()}
     change, _ = apply(vault, partial(template.init, answers=answers), dry_run=options.dry_run)
+    if not options.dry_run:
+        change.notices += filter(None, [push_hook.install_unasked(vault)])
     added = f"Added {counted(len(change.paths), 'file')} to {folder}."
     advice = "Open the folder in Obsidian, and start with docs/getting-started.md."
     headline = f"{added}\n{advice}" if change.paths else f"{folder} lacks nothing."

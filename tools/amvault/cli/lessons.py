@@ -7,7 +7,7 @@ from typing import Any
 from amvault.base.errors import VaultError
 from amvault.base.text import counted, one_line
 from amvault.calls.tool_call import ToolKind, read_call
-from amvault.cli._common import handles, show, show_json, tell, vault_of
+from amvault.cli._common import handles, quote, show, show_json, tell, vault_of
 from amvault.lessons import in_force
 from amvault.lessons.checks import described
 from amvault.lessons.for_prompt import applying_to
@@ -84,10 +84,10 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
             )
         lines += map(_stop_line, latest_stops(lesson) if options.title else ())
         where = f"every project but {', '.join(lesson.not_in)}" if lesson.not_in else "every project"
-        show(lesson.title + (f" ({where})" if lesson.is_global else ""), "bold", end="")
+        quote(lesson.title + (f" ({where})" if lesson.is_global else ""), "bold", end="")
         show(f"  [{lesson.strength}]")
         for line in "\n".join(filter(None, lines)).splitlines():
-            show(f"  {line}".rstrip())
+            quote(f"  {line}".rstrip())
     if not verdict and not options.title:
         where = f"in {project}" if project else "in every project. -p NAME adds a project's own"
         show(f"{counted(len(chosen), 'lesson')} standing {where}.")

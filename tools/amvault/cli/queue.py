@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions.add("list", "show the rows", _list, "--json")
     actions.add("suggest", "find corrections that repeat across projects", _suggest, "--json")
     for verb, status in (("approve", "approved"), ("reject", "rejected")):
-        decide = actions.add(verb, f"{verb} a row (the human, on a terminal)", partial(_decide, verb, status))
-        decide.add_argument("id", metavar="ID")
+        decide = actions.add(verb, f"{verb} rows (the human, on a terminal)", partial(_decide, verb, status))
+        decide.add_argument("ids", metavar="ID", nargs="*", help="default: every row that waits for you")
     graduate = actions.add("graduate", "turn approved rows into principles", _graduate, "--json", "--dry-run")
     graduate.add_argument("id", metavar="ID", nargs="?", help="default: every approved row")
     retire = actions.add("retire", "withdraw a principle (the human, on a terminal)", _retire, "--dry-run")
@@ -110,32 +110,29 @@ def _suggest(options: argparse.Namespace) -> None:
             show(heading, "bold")
         for suggestion in chosen:
             titles = [f"  {note.title}  ({note.path})" for note in suggestion.notes]
-            show("\n".join([f"Alike ({suggestion.score:.2f}):", *titles, f"  {suggestion.command}\n"]))
+            show("\n".join([f"Alike ({suggestion.score:.2f}):", *titles, f"  `{suggestion.command}`\n"]))
     if suggestions:
         show("Judge each, and word the rule well.")
     else:
         show("Nothing to suggest: no correction outside the queue repeats across projects.")
 
 
-def _confirm(verb: str, subject: str) -> None:
-    tell(subject)
-    require_yes(f"{verb.capitalize()} this?")
-
-
 def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
-    vault = vault_of(options)
-    rows.require_human(verb, f"change the status in {vault.queue}")
-    row = rows.find(View(vault), options.id)
-    _confirm(
-        verb, "\n    ".join([_described(row), *row.evidence, checks_left_behind(View(vault), row)]).rstrip()
-    )
-    change, _ = apply(vault, partial(rows.decide, shown=row, status=status), agent="human")
-    then = (
-        " It is in force now. `amvault queue graduate` files it as a principle."
-        if status == "approved"
-        else ""
-    )
-    report(change, options, f"{row.shown_id} is {status}.{then}")
+    view = View(vault_of(options))
+    rows.require_human(verb, f"change the status in {view.vault.queue}")
+    waiting = [row.id for row in load_queue(view).rows if row.status == "watching"]
+    if not (chosen := [rows.find(view, row_id) for row_id in dict.fromkeys(options.ids or waiting)]):
+        return show("No row waits for your decision.")
+    for row in chosen:
+        tell("\n    ".join([_described(row), *row.evidence, checks_left_behind(view, row)]).rstrip())
+    if len(chosen) > 1:
+        tell("To decide only some of them, answer no, and give their ids after the command.")
+    require_yes(f"{verb.capitalize()} {f'all {len(chosen)}' if len(chosen) > 1 else 'this'}?")
+    change, _ = apply(view.vault, partial(rows.decide, shown=chosen, status=status), agent="human")
+    said = [f"{row.shown_id} is {status}." for row in chosen]
+    if status == "approved":
+        said.append("An approved rule is in force now. `amvault queue graduate` files it as a principle.")
+    report(change, options, "\n".join(said))
 
 
 def _graduate(options: argparse.Namespace) -> None:
@@ -149,7 +146,8 @@ def _retire(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     if not options.dry_run:
         rows.require_human("retire", "move the note out of the rules")
-        _confirm("retire", find_principle(View(vault), options.id)[1].title)
+        tell(find_principle(View(vault), options.id)[1].title)
+        require_yes("Retire this?")
     change, kept = apply(vault, partial(retire, name=options.id), agent="human", dry_run=options.dry_run)
     headline = f"Agents no longer read it. Its text is kept in {kept}."
     report(change, options, "" if change.dry_run else headline)

@@ -55,7 +55,9 @@ def _projects(state: dict[str, Any]) -> list[str]:
     lines = []
     for project in projects:
         name, notes = project["name"], counted(project["notes"], "note")
-        due = f"; compaction is due: amvault compact {shlex.quote(name)}" if project["compaction_due"] else ""
+        due = (
+            f"; compaction is due: `amvault compact {shlex.quote(name)}`" if project["compaction_due"] else ""
+        )
         lines.append(f"{name:<{width}}  {notes}, {project['raw_feedback']} raw feedback{due}")
     return lines
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from amvault.base.errors import Refused
 from amvault.base.text import counted
-from amvault.cli._common import confirm, handles, report, show, vault_of
+from amvault.cli._common import confirm, handles, quote, report, show, vault_of
 from amvault.vault.caller import refuse_agent
 from amvault.write import shipped
 from amvault.write import update as updates
@@ -32,7 +32,7 @@ def _run(options: argparse.Namespace) -> None:
     newer = [path for path in change.paths if path != shipped.MANIFEST]
     if not options.json:
         for path, diff in kept.items():
-            show(f"You edited {path}, so it stays. The template's version differs like this:\n{diff}\n")
+            quote(f"You edited {path}, so it stays. The template's version differs like this:\n{diff}\n")
         if not options.dry_run:
             listed = "\n".join(f"{'update' if change.exists(path) else 'remove'} {path}" for path in newer)
             show(listed or "No file that you left unedited has a newer version.")

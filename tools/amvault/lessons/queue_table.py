@@ -13,7 +13,7 @@ from amvault.base.secrets import find_secrets, redact
 from amvault.base.text import Lines, fold, printable, spliced
 from amvault.base.words import wording
 from amvault.lessons.checks import CHECKS, NOT_IN, Checks, described, modifiers_in, sets_in
-from amvault.vault.note import Note, escaped, masked_text, unescaped
+from amvault.vault.note import Note, escaped, unescaped
 from amvault.vault.projects import project_of
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
@@ -152,7 +152,6 @@ def load_queue(view: View) -> Queue:
 
 def read_queue(vault: Vault, text: str, resolver: Resolver) -> Queue:
     """Read every table with the columns Rule and Status. In a conflict, both sides must approve a row."""
-    text = _with_markers(vault, text)
     queue = _read_tables(vault, text, resolver)
     if not conflicts.has_conflict(text):
         return queue
@@ -195,14 +194,6 @@ def _read_tables(vault: Vault, text: str, resolver: Resolver) -> Queue:
     for row in rows:
         versions.setdefault(_identity(row), []).append(row)
     return Queue([_settled(*same) for same in versions.values()], unreadable, first)
-
-
-def _with_markers(vault: Vault, text: str) -> str:
-    """Give the queue its conflict markers back, if it was loaded as a note, which keeps only the sides."""
-    stored = text and vault.read(vault.queue)
-    if conflicts.has_conflict(stored) and masked_text(conflicts.only(stored, "ours", "theirs")) == text:
-        return masked_text(stored)
-    return text
 
 
 def _identity(row: Row) -> tuple[str, ...]:

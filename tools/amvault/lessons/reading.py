@@ -8,7 +8,7 @@ from amvault.base.markdown.links import Resolver, split_target
 from amvault.base.paths import is_under, stem
 from amvault.base.secrets import masked
 from amvault.base.similarity import stems
-from amvault.base.text import fold, one_line, size
+from amvault.base.text import decode, fold, one_line, size
 from amvault.base.words import words
 from amvault.lessons.checks import NOT_IN, Checks
 from amvault.lessons.compacted import Item, kept_items
@@ -30,7 +30,10 @@ def read_lessons(vault: Vault, path: str, planned: bytes | None = None) -> list[
     """Return the lessons in a file, or in the bytes that are `planned` for it, without their secrets."""
     note, shown = load_note(vault, path) if planned is None else note_from(path, planned), masked(path)
     if path == vault.queue:
-        rows = read_queue(vault, note.text, Resolver([])).rows
+        text = note.text
+        if note.fault == conflicts.CONFLICTED:  # A note keeps both sides, but not which side is which.
+            text = masked_text(vault.read(path) if planned is None else decode(planned).text)
+        rows = read_queue(vault, text, Resolver([])).rows
         # A closed row is given as superseded, since another machine may have graduated it meanwhile.
         lessons = [_row(shown, row) for row in rows if row.status in ("approved", *CLOSED) or row.is_disputed]
     elif path.endswith(f"/{COMPACTED}"):

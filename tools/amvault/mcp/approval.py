@@ -56,7 +56,7 @@ def asking(queue_it: Callable[..., Proposal]) -> Callable[..., str]:
                 [f"{row.shown_id}: {row.status}, with {notes}. Only the human approves it.", *notices]
             )
         status = "approved" if given.decision == "yes" else "rejected"
-        change, _ = apply(vault, partial(rows.decide, shown=row, status=status), agent="human")
+        change, _ = apply(vault, partial(rows.decide, shown=[row], status=status), agent="human")
         outcome = "It is in force now." if status == "approved" else "Keep the lesson in its project."
         return "\n".join([f"{row.shown_id}: the human has {status} it. {outcome}", *change.notices])
 

@@ -33,6 +33,7 @@ from amvault.vault.projects import (
     list_projects,
     named_project,
     require_project,
+    unclaimed_checkout,
 )
 from amvault.vault.vault import Vault, find_vault
 from amvault.vault.view import View
@@ -183,7 +184,9 @@ class Tools:
             if self._is_remembered(vault, project) and len(set(self.chosen)) > 1:
                 names = ", ".join(dict.fromkeys(self.chosen))
                 raise Refused(f"Several projects have come up: {names}. Give the one that this is for.")
-            project = self._required_project(vault, project).name
+            # Where the repository has no project, `save` starts one.
+            if not unclaimed_checkout(vault, Path.cwd()) or (self.chosen and not project):
+                project = self._required_project(vault, project).name
         if starts_work := draft.kind == "project" and not shared:
             repos = _unclaimed(vault, draft.title, self.agent)
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)
@@ -256,6 +259,9 @@ class Tools:
 
 def _notes_meant(view: View, project: Project | None, name: str) -> list[str]:
     """Return the notes behind a lesson's title, or behind the path that a note had before a compaction."""
+    name = name.partition("\n")[
+        0
+    ]  # An agent may hand back all that `save` said, whose first line is the path.
     if name in view.listing.files:
         return [name]
     folder, _, file = name.rpartition("/")

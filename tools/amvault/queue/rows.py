@@ -179,15 +179,16 @@ def require_human(verb: str, other_way: str) -> None:
         )
 
 
-def decide(change: Change, shown: Row, status: str) -> None:
-    """Record the human's answer, if the row is still the one that they saw."""
-    row = find(change, shown.id)
-    if (row.rule, row.cues) != (shown.rule, shown.cues):
-        raise Refused(f"{row.id} was reworded while you read it. Run this again.")
-    if row.status == "graduated":
-        advice = f"To withdraw it, run `amvault queue retire {row.id}`."
-        raise Refused(f"{row.id} is a principle already. {advice}")
+def decide(change: Change, shown: list[Row], status: str) -> None:
+    """Record the human's answer, if the rows are still the ones that they saw."""
     change.allow_losses()
-    if row.status != status:
-        set_cell(change, row, "status", status)
-    change.summary = f"Mark {row.id} as {status}"
+    for seen in shown:
+        row = find(change, seen.id)
+        if (row.rule, row.cues) != (seen.rule, seen.cues):
+            raise Refused(f"{row.id} was reworded while you read it. Run this again.")
+        if row.status == "graduated":
+            advice = f"To withdraw it, run `amvault queue retire {row.id}`."
+            raise Refused(f"{row.id} is a principle already. {advice}")
+        if row.status != status:
+            set_cell(change, row, "status", status)
+    change.summary = f"Mark {', '.join(row.id for row in shown)} as {status}"

@@ -1,14 +1,18 @@
 """Saving something new: the one function behind `amvault new`, MCP's `save` and `amvault.save`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from amvault.base.paths import slug
+from amvault.base.remotes import entry_for
 from amvault.lessons.queue_table import load_queue
 from amvault.queue import suggest
+from amvault.vault import checkouts
 from amvault.vault.note import Note
-from amvault.vault.projects import require_project
+from amvault.vault.projects import Project, find_project, require_project, unclaimed_checkout
 from amvault.vault.vault import Vault
 from amvault.write.new_note import Draft, new_note
-from amvault.write.new_project import new_project
+from amvault.write.new_project import name_for, new_project
 from amvault.write.transaction.apply import apply
 from amvault.write.transaction.change import Change
 
@@ -23,8 +27,13 @@ def save(
     agent: str | None = None,
     dry_run: bool = False,
 ) -> tuple[Change, str]:
-    """Save a note or a decision in `project`, or start a project with `repos`. Return its path too."""
-    owner = None if draft.kind in ("source", "project") else require_project(vault, project)
+    """Save a note or a decision in `project`, or start a project with `repos`. Return its path too.
+
+    The first note in a code repository that has no project starts one.
+    """
+    needs_project = draft.kind not in ("source", "project")
+    unclaimed = _to_start(vault, project) if needs_project else None
+    known = require_project(vault, project) if needs_project and not unclaimed else None
 
     def plan(change: Change) -> str:
         if draft.kind == "project":
@@ -34,14 +43,32 @@ def save(
             if draft.body and (draft.summary or not change.paths):
                 change.notices.append("The body was not saved. Append it to the project's overview.")
             return started.folder
-        path = new_note(change, owner, draft)
+        path = new_note(change, _start(change, unclaimed) if unclaimed else known, draft)
         if draft.kind == "feedback" and path not in change.listing.files:
             change.notices += suggest.hints(change, Note(path, change.read(path).text))
         if draft.kind == "feedback" and draft.supersedes:
             change.notices += _rules_left_standing(change)
         return path
 
-    return apply(vault, plan, agent=agent, dry_run=dry_run)
+    change, path = apply(vault, plan, agent=agent, dry_run=dry_run)
+    if unclaimed and not dry_run:
+        checkouts.remember(vault, unclaimed)
+    return change, path
+
+
+def _to_start(vault: Vault, project: str | None) -> Path | None:
+    """Return the working folder's repository if it has no project, and the save names no other."""
+    checkout = unclaimed_checkout(vault, Path.cwd())
+    return checkout if checkout and (not project or slug(project) == name_for(vault, checkout)) else None
+
+
+def _start(change: Change, checkout: Path) -> Project:
+    if started_meanwhile := find_project(change.vault, None, checkout):
+        return started_meanwhile
+    name = name_for(change.vault, checkout)
+    project = new_project(change, name, [entry_for(checkout, name)])
+    change.notices.append(f"This repository had no project, so the project {project.name} was started.")
+    return project
 
 
 def _rules_left_standing(change: Change) -> list[str]:

@@ -3,7 +3,8 @@
 import math
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from amvault.base.errors import VaultError
@@ -12,7 +13,7 @@ from amvault.lessons.checks import HOW_TO_CHECK
 from amvault.lessons.lesson import Lesson
 from amvault.recall import read_order
 from amvault.recall.read_order import Memory, Part
-from amvault.vault.projects import Project
+from amvault.vault.projects import Project, unclaimed_checkout
 from amvault.vault.vault import Vault
 
 NEWEST_DECISIONS, FIRST_NAMED = 5, 30  # these get room before any full text
@@ -20,7 +21,7 @@ ROOM_FOR_CLOSING = 330  # bytes
 HOW_TO_SAVE = """\
 All of the human's agents share this memory. When the human corrects you or states a lasting preference, \
 save it before you go on:
-`amvault new feedback "THE LESSON" -p {project} --body "WHY, AND WHAT TO DO" --when "WORDS OF SUCH A TASK"`
+`amvault new feedback "THE LESSON"{option} --body "WHY, AND WHAT TO DO" --when "WORDS OF SUCH A TASK"`
 {checks}
 To reword or reverse a lesson, add --supersedes "OLD TITLE". Decisions and facts are saved alike, with \
 `decision` or `memory` for `feedback`. Find notes with `amvault search "WORDS"`.
@@ -69,19 +70,23 @@ def build(
     with_agents_md: bool = True,
     with_rules: bool = True,
     worded: Callable[[str], str] = str,
+    loaded: Sequence[Path] = (),
+    folder: Path | None = None,
 ) -> Context:
     """Write the read order for a project, or for none, within a budget of bytes.
 
     `worded` respells the commands in our own advice for this reader. It never gets the user's text.
+    `loaded` are the instruction files that the reader has already, and `folder` is where it works.
     """
     budget = budget or vault.settings["budgets"]["context"]
-    rules = read_order.rules(vault, project, with_agents_md) if with_rules else []
+    rules = read_order.rules(vault, project, with_agents_md, loaded) if with_rules else []
     memory = read_order.project_memory(project, budget) if project else Memory()
-    name = shlex.quote(project.name) if project else "PROJECT"
-    how_to_save = worded(HOW_TO_SAVE.format(project=name, checks=HOW_TO_CHECK))
+    will_start = bool(not project and folder and unclaimed_checkout(vault, folder))
+    option = "" if will_start else f" -p {shlex.quote(project.name) if project else 'PROJECT'}"
+    how_to_save = worded(HOW_TO_SAVE.format(option=option, checks=HOW_TO_CHECK))
     forms = [Form("", "rules", f"\n{how_to_save}"), *_by_priority(rules, memory, budget)]
     forms += [_named(part, "projects") for part in ([] if project else read_order.project_list(vault))]
-    opening = f"Memory vault: {vault.root}\n{_active(project, worded)}"
+    opening = f"Memory vault: {vault.root}\n{_active(project, will_start, worded)}"
     shown = _fitted(forms, math.inf)
     subjects = len(shown)
     full_size = _size_of(_text(opening, shown)) + sum(part.unread for part in memory.notes)
@@ -92,12 +97,13 @@ def build(
     unnamed_rules = sum(part.path not in shown for part in rules)
     closing = _closing(unnamed_rules, unlisted, subjects - len(shown) + memory.unopened, vault)
     if full_size > budget:
-        option = f" -p {name}" if project else ""
-        closing += [f"`amvault context{option} --budget {full_size}` prints the whole read order."]
+        closing += [
+            f"`amvault context{option if project else ''} --budget {full_size}` prints the whole read order."
+        ]
     text = _text(opening, shown) + (f"\n\n{worded(' '.join(closing))}" if closing else "")
     if _size_of(text) > budget:
-        folder, whole = vault.folders["rules"], set()
-        text = worded(f"Rules left out: read AGENTS.md and {folder}/, or give --budget {full_size}.")
+        rules_folder, whole = vault.folders["rules"], set()
+        text = worded(f"Rules left out: read AGENTS.md and {rules_folder}/, or give --budget {full_size}.")
     if _size_of(text) > budget:
         raise VaultError(f"A budget of {budget} bytes holds nothing. Give --budget {full_size} for all.")
     is_whole = {part.path: part.path in whole for part in (*rules, *memory.notes)}
@@ -192,9 +198,11 @@ def _text(opening: str, shown: Shown) -> str:
     return "\n".join(lines)
 
 
-def _active(project: Project | None, worded: Callable[[str], str]) -> str:
+def _active(project: Project | None, will_start: bool, worded: Callable[[str], str]) -> str:
     if project:
         return f"The active project is {project.name}."
+    if will_start:
+        return "No project is active. Your first save here starts one for this repository."
     return worded(
         "No project is active: `amvault context -p NAME` opens one, `amvault new project NAME` starts one."
     )

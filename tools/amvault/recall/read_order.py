@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 from amvault.base import files
-from amvault.base.paths import is_note
+from amvault.base.paths import is_note, is_under
 from amvault.base.sync_copies import is_conflict_copy
 from amvault.base.text import counted, one_line
 from amvault.lessons import in_force
 from amvault.lessons.lesson import Lesson
 from amvault.vault import decisions
-from amvault.vault.note import COMMENT, Note, load_note
+from amvault.vault.note import COMMENT, Note, load_note, note_from
 from amvault.vault.projects import ENDINGS, Project, is_archived, list_projects
 from amvault.vault.vault import Vault
 from amvault.write import shipped
@@ -51,16 +52,20 @@ class Memory(NamedTuple):
         return [*self.first, *self.others]
 
 
-def rules(vault: Vault, project: Project | None, with_agents_md: bool) -> list[Part]:
-    """Read what the human wrote in AGENTS.md and the rules. A rule that cannot be read is still named."""
+def rules(vault: Vault, project: Project | None, with_agents_md: bool, loaded: Sequence[Path]) -> list[Part]:
+    """Read what the human wrote in AGENTS.md and the rules. A rule that cannot be read is still named.
+
+    `loaded` are the instruction files that the agent has read by itself, and whose copies it does not need.
+    """
     parts = [whole(vault, "AGENTS.md")] if with_agents_md else []
     parts += _rules_folder(vault, project)
-    template = dict(
+    known = dict(
         shipped.localised(vault, path, text) for path, text in shipped.installed().items() if is_note(path)
     )
-    parts = [
-        _without_template(part, template[part.path]) if part.path in template else part for part in parts
-    ]
+    if copies := [part.path for part in parts if is_under(part.path, vault.adopted)]:
+        originals = (_text_of(note_from(file.name, files.read_bytes(file) or b"")) for file in loaded)
+        known |= dict.fromkeys(copies, "\n".join(originals))
+    parts = [_without_known(part, known[part.path]) if known.get(part.path) else part for part in parts]
     if approved := [
         rule.line for rule in in_force.of_rules(vault) if rule.kind == "approved" and rule.holds_in(project)
     ]:
@@ -69,14 +74,14 @@ def rules(vault: Vault, project: Project | None, with_agents_md: bool) -> list[P
     return [part for part in parts if part.text or part.summary]
 
 
-def _without_template(part: Part, template: str) -> Part:
-    """Keep the lines that the human has written or filled in, each with the heading above it."""
-    ours = {line.strip() for line in template.split("\n")}
+def _without_known(part: Part, known: str) -> Part:
+    """Keep the lines that a template or an original lacks, each with the heading above it."""
+    known_lines = {"", *(line.strip() for line in known.split("\n"))}
     kept: list[str] = []
     heading: list[str] = []
     for line in part.text.split("\n"):
         # Each principle is sent itself, so a line of the index that only links to one says nothing.
-        if line.strip() not in ours and not BARE_LINK.fullmatch(line):
+        if line.strip() not in known_lines and not BARE_LINK.fullmatch(line):
             kept += [line] if HEADING.match(line) else [*heading, line]
             heading = []
         elif HEADING.match(line):
@@ -110,9 +115,13 @@ def whole(vault: Vault, path: str) -> Part:
     note = _with_fault(load_note(vault, path))
     if not note.text.strip():
         return Part(path, "", note.fault)
+    return Part(path, _text_of(note), _described(note))
+
+
+def _text_of(rule: Note) -> str:
     # A rule may stand in its properties alone.
-    said = [f"{name}: {note.value(name)}" for name in note.properties if name not in BOOKKEEPING]
-    return Part(path, "\n".join([*said, note.body]).strip() or note.text.strip(), _described(note))
+    said = [f"{name}: {rule.value(name)}" for name in rule.properties if name not in BOOKKEEPING]
+    return "\n".join([*said, rule.body]).strip() or rule.text.strip()
 
 
 def _with_fault(note: Note) -> Note:

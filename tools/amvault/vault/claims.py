@@ -5,7 +5,6 @@ so that a changed remote or overview does not switch the project's lessons off t
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,6 +117,5 @@ def _mark_of(checkout: Path) -> str:
         own = git.common_dir(checkout) or own
     if stamp := files.stamp_of(own / "description"):
         return f"{own.stat().st_ino} {stamp.modified}"
-    with suppress(git.GitError):
-        return f"{own.stat().st_ino} {git.run(checkout, 'rev-list', '--max-parents=0', 'HEAD')}"
-    return str(own)
+    first = git.first_commits(checkout)
+    return f"{own.stat().st_ino} {first}" if first else str(own)

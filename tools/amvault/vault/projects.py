@@ -180,6 +180,14 @@ def workplace(vault: Vault, folder: Path) -> Workplace:
     return Workplace(None if position is None else projects[position], root, known["divided"])
 
 
+def unclaimed_checkout(vault: Vault, folder: Path) -> Path | None:
+    """Return the top of the code repository around `folder`, if no project has that folder."""
+    checkout = code_checkout(folder := folder.resolve())
+    if not checkout or vault.relative(folder) is not None or Path.home().resolve().is_relative_to(checkout):
+        return None
+    return None if workplace(vault, folder).project else checkout
+
+
 def require_project(vault: Vault, name: str | None, folder: Path | None = None) -> Project:
     if project := find_project(vault, name, folder):
         return project

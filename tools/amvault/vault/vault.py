@@ -31,6 +31,7 @@ class Vault:
         self.queue = f"{self.folders['feedback']}/graduation-queue.md"
         self.rules_index = f"{self.folders['rules']}/_index.md"
         self.principles = f"{self.folders['rules']}/_principles"
+        self.adopted = f"{self.folders['rules']}/_adopted"  # copies of the agents' own instruction files
         self.proposals = f"{self.folders['feedback']}/proposals"
         self.retired = f"{self.folders['feedback']}/_retired"
 

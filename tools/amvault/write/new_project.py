@@ -1,14 +1,16 @@
 """Starting a project."""
 
 from functools import partial
+from pathlib import Path
 
 from amvault.base.markdown.properties import TRUE
 from amvault.base.paths import COMMON_NAMES, first_free, is_note, slug, stem
-from amvault.base.remotes import listed_repos, repository_id
+from amvault.base.remotes import identities, listed_repos, repository_id
 from amvault.base.text import clean_line, fold
 from amvault.base.words import name_words
 from amvault.vault.note import Note
-from amvault.vault.projects import ENDINGS, Project, has_ending, list_projects
+from amvault.vault.projects import ENDINGS, Project, has_ending, list_projects, named_project
+from amvault.vault.vault import Vault
 from amvault.write import templates
 from amvault.write.edit import set_property, warn_of_broken_links
 from amvault.write.naming import is_taken
@@ -52,6 +54,13 @@ def new_project(
         set_property(change, overview, "shared", TRUE)
     warn_of_broken_links(change, overview, summary)
     return project
+
+
+def name_for(vault: Vault, checkout: Path) -> str:
+    """Name a new project after its repository. One of that name may be another client's, so it is avoided."""
+    remotes, names = identities(checkout)
+    name = slug([*(remote.rpartition("/")[2] for remote in remotes), *names][0], "project")
+    return first_free(name, lambda name: bool(named_project(vault, name)))
 
 
 def _project_for(change: Change, title: str) -> Project:

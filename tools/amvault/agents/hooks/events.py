@@ -47,7 +47,7 @@ def answer(host_name: str, event: str, root: str, payload: dict[str, Any], *, lo
         missing = (
             f"amvault: the memory vault is not at {root}, so no lesson is in force. Run `amvault doctor`."
         )
-        return host.alarm(missing) if event == "start" else None
+        return host.alarm(runnable(missing)) if event == "start" else None
     handle: Callable[[], Answer] = getattr(Hook(host, root, payload, log_chats), event)
     return handle()
 
@@ -86,15 +86,15 @@ class Hook:
     def start(self, event: str = "start") -> Answer:
         from amvault.recall.status import headline
         from amvault.vault import checkouts
+        from amvault.write.transaction.apply import restore_after_abort
 
         source = self._field("source") if event == "start" else ""
         if source in ("compact", "clear"):
             self.compact()
-        line = (
-            headline(self.vault, self.workplace.project, self.folder)
-            if event == "start" and not self.subagent_id
-            else ""
-        )
+        line = ""
+        if event == "start" and not self.subagent_id:
+            restore_after_abort(self.vault)
+            line = runnable(headline(self.vault, self.workplace.project, self.folder))
         if self.own_workplace.project:
             checkouts.remember(self.vault, self.folder)
         if source in self.host.drops_context_on:  # The next prompt brings it instead.
@@ -132,6 +132,8 @@ class Hook:
             with_agents_md=not has_agents_md,
             with_rules=with_rules,
             worded=runnable,
+            loaded=[] if self.subagent_id or not for_this_agent else self.host.instruction_files(),
+            folder=self.folder,
         )
         rules = [rule for rule in in_force.of_rules(self.vault) if rule.path in built.included]
         if for_this_agent:
@@ -188,7 +190,7 @@ class Hook:
         else:
             call = read_other_tool(self.host.usual_names(tool), arguments, folder)
         if reason := objection(self.vault, call, folder, self.host.tells_shell_folder):
-            return self.host.deny(reason)
+            return self.host.deny(runnable(reason))
         abilities = Abilities(self.host.can_ask, self.host.can_tell)
         verdict = (
             judge(self.vault, self.workplace, saves.without_our_tools(call), self.session, abilities)

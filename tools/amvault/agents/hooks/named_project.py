@@ -5,6 +5,7 @@ import re
 from amvault.base.text import fold
 from amvault.calls.tool_call import ToolCall
 from amvault.lessons.session import Session
+from amvault.vault.caller import runnable
 from amvault.vault.projects import Project, list_projects, project_of
 from amvault.vault.vault import Vault
 
@@ -50,7 +51,7 @@ def how_to_open(name: str) -> str:
     import shlex
 
     option = f"-p {shlex.quote(name)}"
-    return (
+    return runnable(
         f"If you work on the project {name}, first run `amvault context {option}`. "
         f"Name the project in each save ({option}), so that no correction lands in the wrong one."
     )

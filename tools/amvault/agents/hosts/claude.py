@@ -54,6 +54,7 @@ class ClaudeMemory(OwnMemory):
 class Claude(Host):
     title = "Claude Code"
     home, home_variable = "~/.claude", "CLAUDE_CONFIG_DIR"
+    instructions = ("CLAUDE.md", "rules/**/*.md")
     can_ask = can_tell = True
     web_tools: ClassVar = {"Task": "Agent", **Host.web_tools}
     memory = ClaudeMemory

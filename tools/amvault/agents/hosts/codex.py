@@ -40,6 +40,7 @@ class CodexMemory(OwnMemory):
 class Codex(Host):
     title = "Codex"
     home, home_variable = "~/.codex", "CODEX_HOME"
+    instructions = ("AGENTS.override.md", "AGENTS.md")
     hooks_switch = ("config.toml", ("features", "hooks"), False)
     tells_shell_folder = False
     can_tell = True
@@ -47,6 +48,9 @@ class Codex(Host):
     memory = CodexMemory
     tools: ClassVar = {"apply_patch": ToolKind.EDIT, "Bash": ToolKind.SYSTEM_SHELL}
     afterwards = TRUST
+
+    def instruction_files(self) -> list[Path]:
+        return super().instruction_files()[:1]  # The override replaces the other.
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         config = self.folder() / "config.toml"

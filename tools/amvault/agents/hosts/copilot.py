@@ -19,6 +19,7 @@ MAX_TRANSCRIPT_WAIT = 1  # seconds
 class Copilot(Host):
     title = "Copilot CLI"
     home, home_variable = "~/.copilot", "COPILOT_HOME"
+    instructions = ("copilot-instructions.md", "instructions/**/*.instructions.md")
     hooks_switch = ("settings.json", ("disableAllHooks",), True)
     can_ask = can_tell = True
     web_tools: ClassVar = {"web_fetch": "WebFetch", "web_search": "WebSearch", "task": "Agent"}

@@ -29,6 +29,7 @@ class Gemini(Host):
     title = "Gemini CLI"
     home, home_variable = "~", "GEMINI_CLI_HOME"
     subfolder = ".gemini"
+    instructions = ("GEMINI.md",)
     hooks_switch = ("settings.json", ("hooksConfig", "enabled"), False)
     can_ask = False  # It takes "ask", but headless it then waits for ever.
     tools: ClassVar = {

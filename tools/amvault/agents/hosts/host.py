@@ -46,6 +46,7 @@ class Host:
         "Agent": "Agent",
     }  # with their usual names
     mcp_tool = ("mcp__", "__")  # what stands before the server in an MCP tool's name, and what after it
+    instructions: tuple[str, ...] = ()  # the patterns of the person's global instruction files in its folder
     memory = OwnMemory  # how it keeps memories of its own, for `amvault import`
     hooks_switch: tuple[str, tuple[str, ...], bool] | None = None  # file, keys and value that turn hooks off
     grants_file = ""  # the file in which it grants access for one repository at a time
@@ -73,6 +74,11 @@ class Host:
 
     def own_memory(self) -> OwnMemory:
         return self.memory(self.name, self.title, self.folder())
+
+    def instruction_files(self) -> list[Path]:
+        """Return the person's files that it loads by itself in every session."""
+        found = (file for pattern in self.instructions for file in sorted(self.folder().glob(pattern)))
+        return [file for file in found if file.is_file()]
 
     @property
     def matcher(self) -> str:

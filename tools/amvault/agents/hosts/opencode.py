@@ -1,6 +1,7 @@
 """OpenCode."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import ClassVar
 
 from amvault.agents.host_files.config_file import Entry
@@ -13,12 +14,17 @@ class OpenCode(Host):
     title = "OpenCode"
     home, home_variable = "~/.config", "XDG_CONFIG_HOME"
     subfolder = "opencode"
+    instructions = ("AGENTS.md",)
     web_tools: ClassVar = {"webfetch": "WebFetch", "websearch": "WebSearch", "task": "Agent"}
     mcp_tool = ("", "_")
     tools: ClassVar = {
         **dict.fromkeys(("write", "edit", "multiedit", "patch", "apply_patch"), ToolKind.EDIT),
         "bash": ToolKind.BASH,
     }
+
+    def instruction_files(self) -> list[Path]:
+        fallback = Path.home() / ".claude/CLAUDE.md"
+        return super().instruction_files() or ([fallback] if fallback.is_file() else [])
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         config = self.folder() / "opencode.jsonc"

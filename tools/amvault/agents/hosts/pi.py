@@ -24,6 +24,7 @@ class PiMemory(OwnMemory):
 class Pi(Host):
     title = "pi"
     home, home_variable = "~/.pi/agent", "PI_CODING_AGENT_DIR"
+    instructions = ("AGENTS.md",)
     memory = PiMemory
     tools: ClassVar = {
         **dict.fromkeys(("write", "edit"), ToolKind.EDIT),

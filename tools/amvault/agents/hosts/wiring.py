@@ -107,5 +107,8 @@ class Wiring:
             description = note.value("description")[:1000]
             if description and name.isascii():
                 head = f"---\nname: {name}\ndescription: {quoted(description)}\n---"
-                foot = f"The memory vault is at {self.root}. `amvault connect` made this from its {path}."
+                foot = (
+                    f"The memory vault is at {self.root}. `amvault connect` made this from its {path}.\n"
+                    f"If the shell does not find `amvault`, write this for it: {shlex.join(self.program)}"
+                )
                 yield Entry("skills", str(folder / name / "SKILL.md"), (), f"{head}\n{note.body}\n\n{foot}\n")

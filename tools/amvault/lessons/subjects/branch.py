@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from amvault.base import git_head
+from amvault.base import git
 from amvault.lessons.acts import Act
 from amvault.lessons.subjects.command_words import matches_word
 from amvault.lessons.subjects.typed import lines
@@ -25,5 +25,5 @@ def fault(pattern: str) -> str | None:
 
 
 def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:
-    branch = act.switched_to or git_head.current_branch(act.place.root)
+    branch = act.switched_to or git.current_branch(act.place.root)
     return next((pattern for pattern in patterns if branch and matches_word(pattern, branch)), None)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from amvault.base import git_head
+from amvault.base import git
 from amvault.lessons.acts import Act
 
 PLACEHOLDER = "committed|new"
@@ -27,6 +27,4 @@ def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -
         and (act.write.content or not act.write.unlinks)
     ):
         return "new"
-    return (
-        "committed" if "committed" in patterns and git_head.is_committed(act.place.root, act.file) else None
-    )
+    return "committed" if "committed" in patterns and git.is_committed(act.place.root, act.file) else None

@@ -74,6 +74,14 @@ def apply(
     return change, result
 
 
+def restore_after_abort(vault: Vault) -> None:
+    """Put back the corrections that an aborted merge or rebase has removed. Any change does that too."""
+    is_missing = any(not (vault.root / path).exists() for path in git_state.held_notes(vault))
+    if is_missing and not git_state.operation(vault):
+        with suppress(VaultError, OSError):
+            apply(vault, lambda change: None)
+
+
 def _write(
     vault: Vault, plan: Callable[[Change], Result], agent: str, notices: list[str], recovered: str
 ) -> tuple[Change, Result, Path | None]:
@@ -217,7 +225,9 @@ def _finish(
             shutil.rmtree(pending)
             raise Overtaken(step.path)
         elif present != step.after:
-            notices.append(f"{step.path} was edited meanwhile, and is left as it is. Run vault-check on it.")
+            notices.append(
+                f"{step.path} was edited meanwhile, and is left as it is. Run `vault-check` on it."
+            )
         staged.unlink(missing_ok=True)
     for old, new in entry.renames.items():
         source, target = vault.root / old, vault.root / new
@@ -243,7 +253,7 @@ def _reporting_failure(path: str, notices: list[str], *, first_try: bool) -> Ite
         if first_try or error.errno == errno.ENOSPC:
             advice = "Nothing is lost. Put that right, and run this again."
             raise VaultError(f"{path}: {error.strerror}. {advice}") from None
-        notices.append(f"{path} is left as it was: {error.strerror}. Run vault-check.")
+        notices.append(f"{path} is left as it was: {error.strerror}. Run `vault-check`.")
 
 
 def _rename(source: Path, target: Path) -> None:

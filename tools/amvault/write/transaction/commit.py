@@ -78,11 +78,11 @@ def _require_clean_text(vault: Vault, entry: Entry, paths: list[str], late: bool
             continue
         text = "" if is_binary(data := file.read_bytes()) else decode(data).searched
         if late and old not in entry.renames and has_conflict(text):
-            raise git.GitError(f"{path} holds a conflict; run vault-check")
+            raise git.GitError(f"{path} holds a conflict; run `vault-check`")
         if secrets := find_secrets(text, path):
             committed = git.committed_text(vault.root, old)
             if any(text[start:end] not in committed for start, end, _ in secrets):
-                raise git.GitError(f"{path} holds a secret that is not in git yet; run vault-check")
+                raise git.GitError(f"{path} holds a secret that is not in git yet; run `vault-check`")
 
 
 @contextmanager

@@ -1,0 +1,182 @@
+"""The command `amvault setup`. Each step plans only what is still missing, so it is safe to run again."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+from shutil import which
+from typing import NamedTuple
+
+from amvault.agents import instruction_files, record
+from amvault.agents.hosts import host_named
+from amvault.agents.plan import Plan
+from amvault.base import git
+from amvault.base.errors import Refused, VaultError
+from amvault.base.remotes import portable
+from amvault.base.text import counted
+from amvault.checks import baseline, push_hook, runner
+from amvault.cli import connect
+from amvault.cli._common import DRY_RUN, ask, confirm, handles, show, tell
+from amvault.lessons import in_force
+from amvault.queue.rows import is_human
+from amvault.vault import git_state
+from amvault.vault.projects import list_projects
+from amvault.vault.vault import Vault, default_vault
+from amvault.write import fresh_copy, shipped
+from amvault.write.transaction.apply import apply
+from amvault.write.transaction.change import Change
+
+AGAIN = "Then run `amvault setup` again."
+TRY_NEXT = (
+    "Next, open your agent in this folder, and tell it:\n"
+    '  Start a project called Newsletter. In it, never write "delve".\n'
+    "Then ask any of your agents to write something for Newsletter. It will know."
+)
+
+
+class Step(NamedTuple):
+    description: str  # Its first line also reports the progress.
+    carry_out: Callable[[], object]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    handles(parser, _run, "--dry-run", "--yes")
+
+
+def _run(options: argparse.Namespace) -> int:
+    vault, hosts = connect.memory_vault(options), connect.usable_hosts()
+    if not options.dry_run:
+        connect.refuse_agents_choices(vault, hosts)
+    steps = [*_git_steps(vault), *_template_steps(vault), *_connecting_steps(vault, hosts)]
+    show(f"This will set up {vault.root}:" if steps else f"{vault.root} is set up already.", "bold")
+    for number, step in enumerate(steps, 1):
+        show(f"{number}. {step.description}".replace("\n", "\n   "))
+    for address in dict.fromkeys(portable(url) for urls in git.remotes(vault.root).values() for url in urls):
+        show(f"git can send this vault to {address}. That repository must be your own, and private.")
+    if options.dry_run:
+        tell(DRY_RUN)
+        return 0
+    if steps:
+        confirm("Go ahead?", options)
+    done = [_carried_out(step, f"[{number}/{len(steps)}]") for number, step in enumerate(steps, 1)]
+    push_hook.install_unasked(vault)  # This renews a hook that is on.
+    _offer_instruction_files(vault)
+    show(f"\n{_state(vault)}\n\n{TRY_NEXT}")
+    return int(not all(done))
+
+
+def _carried_out(step: Step, progress: str) -> bool:
+    """Carry out a step. One that fails does not hold up the others."""
+    tell(f"{progress} {step.description.splitlines()[0]}")
+    try:
+        step.carry_out()
+    except VaultError as error:
+        tell(f"This step was not finished. {error}")
+        return False
+    return True
+
+
+def _git_steps(vault: Vault) -> Iterator[Step]:
+    if not which("git"):
+        return
+    is_new = not git_state.is_in_git(vault)
+    if is_new:
+        yield Step("Start git, which keeps a history of your notes.", partial(git.start, vault.root))
+    if is_new or (git.has_own_hooks(vault.root) and not git.has_section(vault.root, "amvault")):
+        yield Step("Install the push hook, which keeps secrets out of a backup.", partial(_add_hook, vault))
+    is_own = git.checkout_of(vault.root) == vault.root and (vault.root / shipped.MANIFEST).exists()
+    is_uncommitted = is_new or (is_own and not git.is_committed(vault.root, shipped.MANIFEST))
+    if is_uncommitted and vault.settings["git"]["commit"]:
+        yield Step("Search the notes for secrets, and make the first commit.", partial(_first_commit, vault))
+
+
+def _add_hook(vault: Vault) -> None:
+    said = push_hook.install_unasked(vault)
+    if not push_hook.is_on(vault):
+        tell(said)
+
+
+def _first_commit(vault: Vault) -> None:
+    findings = baseline.apply(vault, runner.run(vault)).findings
+    if places := [f"{found.path}, line {found.line}" for found in findings if found.rule == "secret"]:
+        raise Refused(f"There is a secret in {'; '.join(places[:5])}. Take it out. {AGAIN}")
+    if not git.has_identity(vault.root):
+        commands = '`git config --global user.name "NAME"` and `git config --global user.email "ADDRESS"`'
+        raise Refused(f"git does not know who you are yet. Tell it with {commands}. {AGAIN}")
+    git.commit_all(vault.root, "Start my vault")
+
+
+def _template_steps(vault: Vault) -> Iterator[Step]:
+    name = "".join(git.config(vault.root, "user.name")[-1:])
+    plans: dict[str, Callable[[Change], None]] = {
+        f"Write your name into the vault, as git has it: {name}.": partial(
+            fresh_copy.fill_in_name, name=name
+        ),
+        "Move the example project to the trash.": fresh_copy.trash_example_project,
+        "Remove the sample row from the graduation queue.": fresh_copy.remove_sample_row,
+    }
+    for description, plan in plans.items():
+        if apply(vault, plan, dry_run=True)[0].paths:
+            yield Step(description, partial(apply, vault, plan))
+
+
+def _connecting_steps(vault: Vault, hosts: list[str]) -> Iterator[Step]:
+    plans, refused = connect.plan_hosts(hosts, lambda host: Plan(host, vault))
+    for host, cause in refused.items():
+        tell(f"{host_named(host).title} cannot be connected: {cause}")
+    for plan in plans:
+        if plan.changes or default_vault() != vault.root:
+            places = ", ".join(connect.changes_by_place(plan)) or "nothing"
+            details = f"This changes {places}. A file of yours is backed up beside itself."
+            yield Step(
+                f"Connect {host_named(plan.host).title}.\n{details}", partial(_connect, vault, plan.host)
+            )
+
+
+def _connect(vault: Vault, host: str) -> None:
+    plan = Plan(host, vault)  # Planned anew, since the host may have saved its settings while we asked.
+    plan.carry_out()
+    connect.finish(vault, [plan])
+
+
+def _offer_instruction_files(vault: Vault) -> None:
+    """Offer to make the person's global instruction files rules. That takes their own yes."""
+    found = instruction_files.not_adopted(vault)
+    for unreadable in (file for file in found if file.fault):
+        tell(f"{connect.from_home(unreadable.file)} cannot become a rule: {unreadable.fault}.")
+    if not (files := [file for file in found if not file.fault]):
+        return
+    tell("\nYou wrote these instructions for one agent:")
+    for file in files:
+        tell(f"  {connect.from_home(file.file)} ({counted(len(file.text.splitlines()), 'line')})")
+    if not is_human():
+        tell("To make them rules for every agent, run `amvault setup` yourself, in a terminal.")
+    elif ask(f"Copy them to {vault.adopted}, as rules for every agent? [y/N]").lower() in ("y", "yes"):
+        apply(vault, partial(instruction_files.adopt, files=files), agent="human")
+        tell("Copied. From now on, change the copies, since your other agents read only those.")
+
+
+def _state(vault: Vault) -> str:
+    """Say what is now in force."""
+    projects = list_projects(vault)
+    lessons = [lesson for project in projects for lesson in in_force.of_project(project)]
+    adopted = list((vault.root / vault.adopted).glob("*.md"))
+    rules = [counted(len(in_force.of_rules(vault)), "rule")]
+    rules += [counted(len(adopted), "instruction file")] if adopted else []
+    agents = [host_named(host).title for host, link in record.load().items() if link.vault == str(vault.root)]
+    lines = [
+        f"In force: {counted(len(lessons), 'lesson')} in {counted(len(projects), 'project')}, "
+        f"and for all projects {' and '.join(rules)}.",
+        f"Connected: {', '.join(agents)}. Restart any that are open."
+        if agents
+        else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
+    ]
+    if not which("git"):
+        lines.append(f"git is not installed, so the vault has no history or backup yet. Install it. {AGAIN}")
+    elif push_hook.is_on(vault):
+        lines.append("Each push is checked for secrets.")
+    else:
+        lines.append(f"The push hook is off. {push_hook.BY_HAND}")
+    if lessons or adopted:
+        prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"
+        lines.append(f"To have what you brought along enforced, ask your agent to follow {prompt}.")
+    return "\n".join(lines)

@@ -1,0 +1,61 @@
+"""Turning a fresh copy of the template into the person's own vault. Each plan skips what is done."""
+
+import posixpath
+import re
+
+from amvault.base import files
+from amvault.base.paths import first_free, is_under
+from amvault.vault.note import escaped
+from amvault.write import relink, shipped
+from amvault.write.transaction.change import Change
+
+NAME_BLANK = "[Your name]"
+EXAMPLE = "example-project"
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def fill_in_name(change: Change, name: str) -> None:
+    change.summary = "Fill in my name"
+    for path in ("AGENTS.md", f"{change.vault.folders['rules']}/who-i-am.md"):
+        if name and NAME_BLANK in (text := change.read(path).text):
+            change.write(path, text.replace(NAME_BLANK, escaped(name)), privileged=True)
+
+
+def trash_example_project(change: Change) -> None:
+    """Move the example project to the trash, unless the person has edited it, added to it or links to it."""
+    vault, change.summary = change.vault, "Move the example project to the trash"
+    folder = f"{vault.folders['projects']}/{EXAMPLE}"
+    listing = files.list_files(vault.root, folder, hidden=lambda path: True)
+    as_shipped = {
+        shipped.localised(vault, name, "")[0]: fingerprint
+        for name, fingerprint in shipped.recorded_files(vault).items()
+        if f"/{EXAMPLE}/" in name
+    }
+    own = [path for path in listing.files if not path.endswith(LITTER)]
+    is_edited = any(as_shipped.get(path) != shipped.fingerprint(change.read(path).text) for path in own)
+    if not own or is_edited or listing.unread or _is_linked(change, folder, own):
+        return
+    trash = first_free(f".trash/{EXAMPLE}", lambda path: (vault.root / path).exists(), "{name} {number}")
+    for path in listing.files:
+        change.rename(path, trash + path.removeprefix(folder), privileged=True)
+        change.old_folders.add(posixpath.dirname(path))
+    change.old_folders |= {folder, f"{folder}/_feedback"}
+
+
+def _is_linked(change: Change, folder: str, paths: list[str]) -> bool:
+    return any(
+        relink.target_of(change.resolver, document.path, link) in paths
+        for document, links in relink.linking_files(change, paths)
+        if not is_under(document.path, folder)
+        for link in links
+    )
+
+
+def remove_sample_row(change: Change) -> None:
+    """Remove the queue's sample row, if it has its own words still. Obsidian may have padded its cells."""
+    queue, change.summary = change.vault.queue, "Remove the sample row"
+    template = "\n".join(text for path, text in shipped.installed().items() if path.endswith("-queue.md"))
+    (sample,) = re.findall(r"(?m)^\| \(Sample row.*", template)
+    lines = change.read(queue).text.split("\n")
+    if (kept := [line for line in lines if line.split() != sample.split()]) != lines:
+        change.write(queue, "\n".join(kept), privileged=True)

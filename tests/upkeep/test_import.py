@@ -1,9 +1,14 @@
 import json
+import os
 import re
+from datetime import datetime
 
 import pytest
 
+from amvault.lessons import in_force
 from amvault.vault.note import Note
+from amvault.vault.projects import Project
+from amvault.vault.vault import Vault
 from helpers import Folder, fake_key
 
 
@@ -419,3 +424,88 @@ def test_from_codex_only_the_curated_memory_comes(plain_vault, home, place):
     started = plain_vault.run("context", "-p", "shop").out
     assert ("- expiry" in started, "Tills close" in started, "RAW" in started) == (True, True, False)
     assert imported(plain_vault, home / place / "rollout_summaries") == ["codex-memory/_memory/one.md"]
+
+
+def titles(vault, project="shop"):
+    return [lesson.title for lesson in in_force.of_project(Project(Vault(vault.root), project))]
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "title"),
+    [
+        ("name: feedback-style\ndescription: Answer in French", "Why.", "Answer in French"),
+        ("name: style\ndescription: Answer in French", "# Style\n\nWhy.", "Answer in French"),
+        ("name: style\ndescription: Answer in French", "## Why\n\nSo.", "Answer in French"),
+        ('name: Never say "data"\ndescription: Never say "data"', "Why.", 'Never say "data"'),
+        ('name: x\ndescription: "Say \\"no\\" to it"', "Why.", 'Say "no" to it'),
+        ("name: x\ndescription: 'It''s \"done\"'", "Why.", 'It\'s "done"'),
+        ('name: x\ndescription: "Done" means: tested', "Why.", '"Done" means: tested'),
+        ("name: x\ndescription: >-\n  Answer\n  in French", "Why.", "Answer in French"),
+        ("name: x\ndescription: Cite a ticket as #12 or [12]", "Why.", "Cite a ticket as #12 or [12]"),
+        ("name: Never mock the database\ndescription: Testing", "Why.", "Never mock the database"),
+        ("name: feedback-style", "**Answer in French.**\n\nWhy.", "Answer in French."),
+    ],
+)
+def test_a_corrections_title_states_the_lesson(plain_vault, home, head, body, title):
+    home.write("notes/style.md", f"---\n{head}\ntype: feedback\n---\n{body}\n")
+    (path,) = imported(plain_vault, home / "notes", "-p", "shop")
+    assert (Note("", plain_vault.read(f"01-Projects/{path}")).heading, titles(plain_vault)) == (
+        title,
+        [title],
+    )
+    assert body in plain_vault.read(f"01-Projects/{path}")
+    assert plain_vault.faults() == []
+
+
+OURS = 'summary: "Tests: run one file"\nsource: "claude: shop/tests.md"\n'
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        f'---\nname: Testing\ndescription: "Tests: run one file"\n{OURS}---\n# Testing\n\nWhy.\n',
+        f"---\n{OURS}---\n# Testing\n\nWhy.\n\n"
+        "````yaml\n---\nname: Testing\ndescription: Tests: run one file\n---\n````\n",
+    ],
+)
+def test_a_copy_with_its_name_for_a_heading_is_stated_until_it_is_reworded(plain_vault, copy):
+    path = plain_vault.write("01-Projects/shop/_feedback/tests.md", copy)
+    assert titles(plain_vault) == ["Tests: run one file"]
+    assert plain_vault.read(path) == copy
+    plain_vault.write(path, copy.replace("# Testing", "# Run them all"))
+    assert titles(plain_vault) == ["Run them all"]
+
+
+def test_a_long_description_goes_on_below_its_title(plain_vault, home):
+    home.write("notes/a.md", memory("a", "feedback", "Why.", "When " + "it rains, " * 20 + "stay in"))
+    imported(plain_vault, home / "notes", "-p", "shop")
+    context = plain_vault.run("context", "-p", "shop").out
+    assert (context.count("rains"), "stay in" in context) == (20, True)
+
+
+def test_a_copy_keeps_its_own_date(plain_vault, home):
+    home.write("notes/a.md", "---\nmetadata:\n  type: feedback\n  modified: 2025-02-03T10:00:00Z\n---\nOne.")
+    home.write("notes/b-2025-03-04.md", "Two.")
+    os.utime(home / home.write("notes/feedback_c.md", "Three."), (0, datetime(2025, 4, 5, 12).timestamp()))
+    paths = imported(plain_vault, home / "notes", "-p", "shop")
+    days = [Note("", plain_vault.read(f"01-Projects/{path}")).value("created") for path in paths]
+    assert days == ["2025-02-03", "2025-03-04", "2025-04-05"]
+    assert sorted(titles(plain_vault)) == ["One.", "Three."]
+
+
+@pytest.mark.parametrize(
+    ("rules", "name"),
+    [(".cursor/rules", "web/styles.mdc"), (".roo/rules", "styles.txt"), (".clinerules", "styles.md")],
+)
+def test_a_folder_of_rules(plain_vault, home, rules, name):
+    home.write(f"code/shop/{rules}/{name}", "---\nglobs: *.css\n---\nUse logical margins.\n")
+    (path,) = imported(plain_vault, home / f"code/shop/{rules}")
+    copy = plain_vault.read(f"01-Projects/{path}")
+    assert path == "shop/_memory/styles.md"
+    assert all(text in copy for text in ("# styles\n", "logical margins", "globs: *.css"))
+    assert plain_vault.faults() == []
+
+
+def test_a_hosts_global_rules_become_proposals(plain_vault, home):
+    home.write(".claude/rules/tone.md", "Be brief.\n")
+    assert imported(plain_vault, home / ".claude/rules") == ["04-Feedback/proposals/tone.md"]

@@ -21,6 +21,7 @@ from amvault.agents.plan import Plan
 from amvault.agents.record import Connection, load
 from amvault.base import files, git
 from amvault.base.errors import VaultError
+from amvault.checks import push_hook
 from amvault.recall import context
 from amvault.vault import git_state, merge_driver
 from amvault.vault.vault import Vault, find_vault
@@ -98,7 +99,7 @@ def _git(vault: Vault) -> Iterator[Diagnosis]:
     if state and git.remotes(vault.root) and not merge_driver.is_registered(vault):
         what = "queue rows from two machines do not merge by themselves"
         yield Diagnosis("Git", what, "note", "Run `vault-check --install-hook`.")
-    if git.config(vault.root, "amvault.python", local=True):
+    if push_hook.is_on(vault):
         yield Diagnosis("Git", "a push is checked")
     else:
         yield Diagnosis(
@@ -136,7 +137,8 @@ def _trial_run(
 
     present = [entry for entry in connection.entries if ConfigFile(entry.file).has(entry)]
     if host.events:
-        has_rules = "Memory vault: " in str(_run_hook(host, present, "start", folder))
+        # The start of a sub-agent imports nothing, and uses up no news that is meant for the person.
+        has_rules = "Memory vault: " in str(_run_hook(host, present, "start", folder, agent_id="doctor"))
         yield judged(has_rules, "the start hook gives the rules", "the start hook gives no rules")
         # Unlike a file tool, this needs both shells' grammars.
         write = {"command": f"Set-Content {PROBE}", "cwd": str(vault.root)}

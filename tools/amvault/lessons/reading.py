@@ -8,7 +8,7 @@ from amvault.base.markdown.links import Resolver, split_target
 from amvault.base.paths import is_under, stem
 from amvault.base.secrets import masked
 from amvault.base.similarity import stems
-from amvault.base.text import fold, one_line, size
+from amvault.base.text import decode, fold, one_line, size
 from amvault.base.words import words
 from amvault.lessons.checks import NOT_IN, Checks
 from amvault.lessons.compacted import Item, kept_items
@@ -31,7 +31,10 @@ def read_lessons(vault: Vault, path: str, planned: bytes | None = None) -> list[
     """Return the lessons in a file, or in the bytes that are `planned` for it, without their secrets."""
     note, shown = load_note(vault, path) if planned is None else note_from(path, planned), masked(path)
     if path == vault.queue:
-        rows = read_queue(vault, note.text, Resolver([])).rows
+        text = note.text
+        if note.fault == conflicts.CONFLICTED:  # A note keeps both sides, but not which side is which.
+            text = masked_text(vault.read(path) if planned is None else decode(planned).text)
+        rows = read_queue(vault, text, Resolver([])).rows
         # A closed row is given as superseded, since another machine may have graduated it meanwhile.
         lessons = [_row(shown, row) for row in rows if row.status in ("approved", *CLOSED) or row.is_disputed]
     elif path.endswith(f"/{COMPACTED}"):
@@ -82,13 +85,14 @@ def _item(path: str, item: Item) -> Lesson:
 def _note(vault: Vault, path: str, note: Note) -> Lesson:
     kind, notes = ("principle", []) if is_under(path, vault.principles) else ("feedback", [fold(stem(path))])
     stated, name = _of_memory(note)
+    stated, rest = _in_two(stated)
     title = one_line(stated or _heading(note) or note.value("title") or _made_title(note), MAX_TITLE)
     lesson = Lesson(kind, path, title, _text(note), note.value("when"), _checks(vault, note), notes)
     return lesson._replace(
         created=str(note.created or ""),
         superseded=bool(note.successor),
         row_id=fold(note.value("queue")),
-        summary=_rest(stated, title) or _summary(note, title, name),
+        summary=rest or _summary(note, title, name),
         not_in=_projects(note.values(NOT_IN)) if kind == "principle" else (),
         evidence=_names(link.target for link in note.links if link.at < note.frontmatter.body)
         if kind == "principle"
@@ -109,10 +113,13 @@ def _of_memory(note: Note) -> tuple[str, str]:
     return (stated, name if " " in name else "") if is_ours else ("", "")
 
 
-def _rest(stated: str, title: str) -> str:
-    """Return the end of a statement that was too long for its title, from the word that was cut."""
-    start = title.rfind(" ") + 1 if " " in title[-30:] else len(title) - 1
-    return one_line(f"…{stated[start:]}", MAX_SUMMARY) if len(stated) > MAX_TITLE else ""
+def _in_two(stated: str) -> tuple[str, str]:
+    """Split a statement that is too long for a title, between words if it can, into a title and the rest."""
+    if len(stated) <= MAX_TITLE:
+        return stated, ""
+    space = stated.rfind(" ", MAX_TITLE // 2, MAX_TITLE)
+    end = space if space > 0 else MAX_TITLE - 1
+    return f"{stated[:end]}…", one_line(f"…{stated[end:].lstrip()}", MAX_SUMMARY)
 
 
 def _summary(note: Note, title: str, name: str) -> str:

@@ -92,7 +92,9 @@ class Machine:
             f"- A lesson, number {next(self.numbers)}. {link}"
             for link in re.findall(r"Raw note (\[\[.*?]])", task)
         ]
-        self.vault.run("compact", project, "--apply", "-", stdin="\n".join([kept, *items]), code=None)
+        standing, heading, dropped = kept.partition("## Dropped")
+        result = "\n".join([standing, *items, "", heading + dropped])
+        self.vault.run("compact", project, "--apply", "-", stdin=result, code=None)
 
     def move(self):
         _, _, note = self.lesson()

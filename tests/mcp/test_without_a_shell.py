@@ -151,7 +151,13 @@ def test_the_vaults_prompts_are_served_as_they_are_now(plain_vault, home):
     with served(plain_vault, home) as agent:
         plain_vault.write("prompts/My plan.md", f"Plan {{week}} with token {fake_key()}\n")
         names = [prompt.name for prompt in agent.portal.call(agent.client.list_prompts).prompts]
-        assert sorted(names) == ["compact-feedback", "my-plan", "nightly-distill", "weekly-lint"]
+        assert sorted(names) == [
+            "adopt-my-rules",
+            "compact-feedback",
+            "my-plan",
+            "nightly-distill",
+            "weekly-lint",
+        ]
 
         def text(name, **arguments):
             return agent.portal.call(agent.client.get_prompt, name, arguments).messages[0].content.text

@@ -71,12 +71,10 @@ def test_what_one_host_saves_the_next_one_knows(world):
 
 
 @every_host
-def test_a_correction_is_nudged_once_and_the_chat_is_logged(world, host):
+def test_a_correction_repeats_no_turn_and_the_chat_is_logged(world, host):
     world.connect(host, "--log-chats")
     run = world.run(host, say("Understood."), prompt=f"No, that is wrong. Use {fake_key()} from now on.")
-    # `opencode run` exits before its model can see a nudge.
-    assert "amvault: before you finish" in run.sent() or host == "opencode"
-    assert len(run.requests) <= 2
+    assert len(run.requests) == 1
     logged = world.vault.run("chats", "tail", "--json").json["messages"]
     assert [(each["role"], each["project"]) for each in logged[:2]] == [
         ("user", "shop"),

@@ -2,7 +2,7 @@
 
 import pytest
 from clients import HOSTS
-from mock_model import delegate, mcp, say, shell
+from mock_model import delegate, mcp, say, shell, write
 from world import RULE, every_host, opt_in
 
 pytestmark = opt_in
@@ -23,7 +23,6 @@ def teach(world, title, *options):
 
 
 def teach_rounding(world):
-    """The start context has no room for the lesson's text, so only a recall can bring it."""
     teach(world, "Round prices down", "--body", ROUNDING, "--when", ABOUT_PRICES)
 
 
@@ -33,7 +32,9 @@ def test_a_lesson_from_another_host_is_recalled_and_enforced(world, host):
     world.connect(host, other)
     world.run(other, save(**NO_STAMPS))
     teach_rounding(world)
-    teach(world, "Test before you ship", "--body", "It broke on a Friday.", "--before-run", "sh ship.sh")
+    too_long_for_the_start = "It broke on a Friday. " * 170
+    teach(world, "Test before you ship", "--body", too_long_for_the_start, "--before-run", "sh ship.sh")
+    world.vault.append("vault.toml", "\n[budgets]\ncontext = 3000\n")
     world.repo.write("ship.sh", "echo shipped >> shipped.txt\n")
     run = world.run(
         host,
@@ -92,3 +93,32 @@ def test_no_mode_answers_for_the_human(world, host, allow_all):
     assert "| watching (new)" in world.vault.read("04-Feedback/graduation-queue.md")
     assert len(run.requests) == 4
     assert not (world.repo / "stamp.txt").exists()
+
+
+@every_host
+def test_what_is_owed_or_must_be_asked_and_a_tool_that_is_forbidden(world, host):
+    world.connect(host)
+    serve_tickets(world, host)
+    teach(world, "Test before a commit", "--must-run", "sh test.sh", "--due", "git commit")
+    teach(world, "Ask before a release", "--ask-run", "sh release.sh")
+    teach(world, "Close no ticket", "--never-run", "mcp__tickets__close Done")
+    teach(world, "Lint what you change", "--must-run", "sh lint.sh")
+    for script in ("test", "release", "lint"):
+        world.repo.write(f"{script}.sh", f"echo ran > {script}.txt\n")
+    run = world.run(
+        host,
+        write(world.repo / "price.py", "PRICE = 1\n"),
+        shell("git add . && git commit -m Price"),
+        shell("sh release.sh"),
+        mcp("close", status="Done") | {"server": "tickets"},
+        say("Finished."),
+        allow_shell=True,
+        flags=TICKETS_ALLOWED.get(host, []),
+    )
+    assert "you still have to run `sh test.sh`" in run.sent(2)
+    assert world.repo.git("rev-list", "--count", "HEAD") == "1"
+    assert not (world.repo / "release.txt").exists()
+    assert f"{STOPPED}: Close no ticket" in run.sent(4)
+    assert not (world.repo / "closed.txt").exists()
+    # `opencode run` exits before its model can be sent back.
+    assert "before you finish, a lesson from the human: Lint" in run.sent() or host == "opencode"

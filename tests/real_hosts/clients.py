@@ -69,7 +69,7 @@ def _strings(value):
             yield from _strings(item)
 
 
-def _merge(path, syntax, wanted):
+def merge(path, syntax, wanted):
     """Add top-level keys, or keys one level down, and keep the rest of the file."""
     old = path.read_text(encoding="utf-8") if path.exists() else ""
     config = syntax.loads(old) if old else {}
@@ -101,13 +101,13 @@ def point_at_mock(host, home):
             }
             # The default model takes tool calls only as JavaScript.
             config = {"model": "gpt-5.5", "model_provider": "mock", "model_providers": {"mock": provider}}
-            _merge(home / ".codex/config.toml", tomlkit, config)
+            merge(home / ".codex/config.toml", tomlkit, config)
             return {"MOCK_KEY": "dummy"}
         case "gemini":
             settings = home / ".gemini/settings.json"
             # A test that wants comments in this file, which `json` cannot parse, brings the key itself.
             if not settings.exists() or "gemini-api-key" not in settings.read_text(encoding="utf-8"):
-                _merge(settings, json, {"security": {"auth": {"selectedType": "gemini-api-key"}}})
+                merge(settings, json, {"security": {"auth": {"selectedType": "gemini-api-key"}}})
             return {
                 "GOOGLE_GEMINI_BASE_URL": URL,
                 "GEMINI_API_KEY": "dummy",
@@ -137,7 +137,7 @@ def point_at_mock(host, home):
                 "apiKey": "dummy",
                 "models": [{"id": "m"}],
             }
-            _merge(home / ".pi/agent/models.json", json, {"providers": {"mock": provider}})
+            merge(home / ".pi/agent/models.json", json, {"providers": {"mock": provider}})
             return {"PI_OFFLINE": "1"}
     raise ValueError(f"Unknown host {host!r}")
 

@@ -148,7 +148,8 @@ def tool_call(host, step):
                 "copilot": "amvault-",
                 "opencode": "amvault_",
             }
-            return prefixes.get(host, "mcp__amvault__") + step["tool"], step["args"]
+            prefix = prefixes.get(host, "mcp__amvault__").replace("amvault", step.get("server", "amvault"))
+            return prefix + step["tool"], step["args"]
     raise ValueError(f"{host} has no step {step['do']!r}")
 
 

@@ -98,10 +98,10 @@ def test_no_mode_answers_for_the_human(world, host, allow_all):
 @every_host
 def test_what_is_owed_or_must_be_asked_and_a_tool_that_is_forbidden(world, host):
     world.connect(host)
-    serve_tickets(world, host)
+    world.add_mcp_server(host, "tickets")
     teach(world, "Test before a commit", "--must-run", "sh test.sh", "--due", "git commit")
     teach(world, "Ask before a release", "--ask-run", "sh release.sh")
-    teach(world, "Close no ticket", "--never-run", "mcp__tickets__close Done")
+    teach(world, "Close no ticket", "--never-run", "mcp__tickets__save Done")
     teach(world, "Lint what you change", "--must-run", "sh lint.sh")
     for script in ("test", "release", "lint"):
         world.repo.write(f"{script}.sh", f"echo ran > {script}.txt\n")
@@ -110,15 +110,14 @@ def test_what_is_owed_or_must_be_asked_and_a_tool_that_is_forbidden(world, host)
         write(world.repo / "price.py", "PRICE = 1\n"),
         shell("git add . && git commit -m Price"),
         shell("sh release.sh"),
-        mcp("close", status="Done") | {"server": "tickets"},
+        mcp("save", kind="source", title="Done") | {"server": "tickets"},
         say("Finished."),
         allow_shell=True,
-        flags=TICKETS_ALLOWED.get(host, []),
     )
     assert "you still have to run `sh test.sh`" in run.sent(2)
     assert world.repo.git("rev-list", "--count", "HEAD") == "1"
     assert not (world.repo / "release.txt").exists()
     assert f"{STOPPED}: Close no ticket" in run.sent(4)
-    assert not (world.repo / "closed.txt").exists()
+    assert not (world.vault / "02-Sources/done.md").exists()
     # `opencode run` exits before its model can be sent back.
     assert "before you finish, a lesson from the human: Lint" in run.sent() or host == "opencode"

@@ -1,10 +1,16 @@
 """A vault, a code repository and a home folder for the real clients to work in."""
 
+import json
 import os
+from pathlib import Path
 
 import pytest
-from clients import HOSTS, point_at_mock, run_host, run_isolated
+import tomlkit
+from clients import HOSTS, merge, point_at_mock, run_host, run_isolated
 
+from amvault.agents.hosts import host_named
+from amvault.agents.hosts.wiring import Wiring
+from amvault.vault.vault import Vault
 from helpers import AMVAULT, Folder, from_template
 
 opt_in = pytest.mark.skipif(not os.environ.get("AMVAULT_REAL_HOSTS"), reason="opt-in: needs the real clients")
@@ -29,6 +35,13 @@ class World:
         for host in set(arguments) & set(HOSTS):
             point_at_mock(host, self.home.root)
         self.vault.run("connect", *arguments, "--yes")
+
+    def add_mcp_server(self, host, name):
+        """Give a host the vault's server once more, where it stands in for any other server."""
+        for entry in host_named(host).entries(Wiring(Vault(self.vault), host, log_chats=False)):
+            if entry.what == "MCP server":
+                syntax = tomlkit if entry.file.endswith(".toml") else json
+                merge(Path(entry.file), syntax, {entry.keys[0]: {name: entry.value}})
 
     def run(self, host, *steps, **options):
         run = run_host(host, self.home.root, self.repo.root, steps, **options)

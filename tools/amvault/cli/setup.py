@@ -126,7 +126,7 @@ def _connecting_steps(vault: Vault, hosts: list[str]) -> Iterator[Step]:
     for plan in plans:
         if plan.changes or default_vault() != vault.root:
             places = ", ".join(connect.changes_by_place(plan)) or "nothing"
-            details = f"This changes {places}. A file of yours is backed up beside itself."
+            details = f"This changes {places}.\nYour own settings stay, and each file is backed up first."
             yield Step(
                 f"Connect {host_named(plan.host).title}.\n{details}", partial(_connect, vault, plan.host)
             )
@@ -155,17 +155,23 @@ def _offer_instruction_files(vault: Vault) -> None:
         tell("Copied. From now on, change the copies, since your other agents read only those.")
 
 
+def _in_force(vault: Vault) -> list[str]:
+    by_project = {project.name: len(in_force.of_project(project)) for project in list_projects(vault)}
+    held = [f"{counted(count, 'lesson')} in {name}" for name, count in by_project.items() if count]
+    everywhere = {
+        "rule": in_force.of_rules(vault),
+        "instruction file": [*vault.root.glob(f"{vault.adopted}/*.md")],
+    }
+    return held + [
+        f"{counted(len(found), kind)} in every project" for kind, found in everywhere.items() if found
+    ]
+
+
 def _state(vault: Vault) -> str:
-    """Say what is now in force."""
-    projects = list_projects(vault)
-    lessons = [lesson for project in projects for lesson in in_force.of_project(project)]
-    adopted = list((vault.root / vault.adopted).glob("*.md"))
-    rules = [counted(len(in_force.of_rules(vault)), "rule")]
-    rules += [counted(len(adopted), "instruction file")] if adopted else []
+    held = _in_force(vault)
     agents = [host_named(host).title for host, link in record.load().items() if link.vault == str(vault.root)]
     lines = [
-        f"In force: {counted(len(lessons), 'lesson')} in {counted(len(projects), 'project')}, "
-        f"and for all projects {' and '.join(rules)}.",
+        f"In force: {', '.join(held)}." if held else "The vault is ready. It holds no lesson yet.",
         f"Connected: {', '.join(agents)}. Restart any that are open."
         if agents
         else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
@@ -176,7 +182,7 @@ def _state(vault: Vault) -> str:
         lines.append("Each push is checked for secrets.")
     else:
         lines.append(f"The push hook is off. {push_hook.BY_HAND}")
-    if lessons or adopted:
+    if held:
         prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"
-        lines.append(f"To have what you brought along enforced, ask your agent to follow {prompt}.")
+        lines.append(f"To have more of it enforced, tell your agent to follow {vault.root.name}/{prompt}.")
     return "\n".join(lines)

@@ -156,15 +156,10 @@ def _offer_instruction_files(vault: Vault) -> None:
 
 
 def _in_force(vault: Vault) -> list[str]:
-    by_project = {project.name: len(in_force.of_project(project)) for project in list_projects(vault)}
-    held = [f"{counted(count, 'lesson')} in {name}" for name, count in by_project.items() if count]
-    everywhere = {
-        "rule": in_force.of_rules(vault),
-        "instruction file": [*vault.root.glob(f"{vault.adopted}/*.md")],
-    }
-    return held + [
-        f"{counted(len(found), kind)} in every project" for kind, found in everywhere.items() if found
-    ]
+    counts = [(len(in_force.of_project(project)), "lesson", project.name) for project in list_projects(vault)]
+    counts.append((len(in_force.of_rules(vault)), "rule", "every project"))
+    counts.append((len(list(vault.root.glob(f"{vault.adopted}/*.md"))), "instruction file", "every project"))
+    return [f"{counted(count, kind)} in {place}" for count, kind, place in counts if count]
 
 
 def _state(vault: Vault) -> str:

@@ -126,7 +126,7 @@ def _connecting_steps(vault: Vault, hosts: list[str]) -> Iterator[Step]:
     for plan in plans:
         if plan.changes or default_vault() != vault.root:
             places = ", ".join(connect.changes_by_place(plan)) or "nothing"
-            details = f"This changes {places}. A file of yours is backed up beside itself."
+            details = f"This changes {places}.\nYour own settings stay, and each file is backed up first."
             yield Step(
                 f"Connect {host_named(plan.host).title}.\n{details}", partial(_connect, vault, plan.host)
             )
@@ -155,17 +155,18 @@ def _offer_instruction_files(vault: Vault) -> None:
         tell("Copied. From now on, change the copies, since your other agents read only those.")
 
 
+def _in_force(vault: Vault) -> list[str]:
+    counts = [(len(in_force.of_project(project)), "lesson", project.name) for project in list_projects(vault)]
+    counts.append((len(in_force.of_rules(vault)), "rule", "every project"))
+    counts.append((len(list(vault.root.glob(f"{vault.adopted}/*.md"))), "instruction file", "every project"))
+    return [f"{counted(count, kind)} in {place}" for count, kind, place in counts if count]
+
+
 def _state(vault: Vault) -> str:
-    """Say what is now in force."""
-    projects = list_projects(vault)
-    lessons = [lesson for project in projects for lesson in in_force.of_project(project)]
-    adopted = list((vault.root / vault.adopted).glob("*.md"))
-    rules = [counted(len(in_force.of_rules(vault)), "rule")]
-    rules += [counted(len(adopted), "instruction file")] if adopted else []
+    held = _in_force(vault)
     agents = [host_named(host).title for host, link in record.load().items() if link.vault == str(vault.root)]
     lines = [
-        f"In force: {counted(len(lessons), 'lesson')} in {counted(len(projects), 'project')}, "
-        f"and for all projects {' and '.join(rules)}.",
+        f"In force: {', '.join(held)}." if held else "The vault is ready. It holds no lesson yet.",
         f"Connected: {', '.join(agents)}. Restart any that are open."
         if agents
         else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
@@ -176,7 +177,7 @@ def _state(vault: Vault) -> str:
         lines.append("Each push is checked for secrets.")
     else:
         lines.append(f"The push hook is off. {push_hook.BY_HAND}")
-    if lessons or adopted:
+    if held:
         prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"
-        lines.append(f"To have what you brought along enforced, ask your agent to follow {prompt}.")
+        lines.append(f"To have more of it enforced, tell your agent to follow {vault.root.name}/{prompt}.")
     return "\n".join(lines)

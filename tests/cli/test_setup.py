@@ -138,6 +138,23 @@ def test_each_command_that_is_advised_runs_without_the_path(copy, repo, monkeypa
         subprocess.run(["sh", "-c", re.search("`(.+)`", said)[1]], cwd=copy, check=True, capture_output=True)
 
 
+@pytest.mark.parametrize("is_agent", [False, True])
+def test_what_claude_remembers_comes_in_and_only_the_person_has_it_followed(copy, home, repo, is_agent):
+    def remember(name, lesson):
+        folder = f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(repo))}/memory"
+        home.write(
+            f"{folder}/{name}.md", f"---\nname: {name}\ndescription: {lesson}\ntype: feedback\n---\nSo.\n"
+        )
+
+    remember("feedback-language", "Answer in Swedish, always")
+    out = copy.run("setup", "--yes", env=AGENT if is_agent else {}).out
+    assert "In force: 1 lesson in shop." in out and ("Keep importing" in out) != is_agent
+    remember("feedback-style", "Keep each answer to three lines")
+    payload = json.dumps({"cwd": str(repo), "session_id": "one"})
+    start = repo.run("hook", "start", "--host", "codex", "--vault", copy, stdin=payload).out
+    assert "Answer in Swedish, always" in start and ("three lines" in start) != is_agent
+
+
 class TestInstructionFiles:
     RULE = "Answer in Swedish."
 

@@ -166,3 +166,36 @@ def test_each_project_of_one_repository_keeps_its_checks(my, repo, agent):
         "deny",
         "deny",
     ]
+
+
+def test_an_example_in_code_is_tried_with_its_case(my):
+    my.run(
+        "new",
+        "feedback",
+        "No classes",
+        "-p",
+        "shop",
+        "--never-write",
+        "class Test",
+        "--stops",
+        "class TestCart:",
+    )
+
+
+def test_an_exception_may_begin_with_a_dash(my, repo):
+    my.run(
+        "new", "feedback", "Open drafts", "-p", "shop", "--never-run", "gh pr create", "--unless", "--draft"
+    )
+    assert [Agent(my, repo).runs(f"gh pr create {flag}") for flag in ("--fill", "--draft")] == ["deny", ""]
+    my.run("new", "feedback", "No value", "-p", "shop", "--unless", "--json", code=2)
+
+
+def test_a_document_that_an_agent_saves_with_the_toolkit_meets_the_checks(my):
+    my.run("new", "feedback", 'Never write "delve"', "-p", "blog", "--never-write", "delve")
+    agent, before = {"CLAUDECODE": "1"}, my.snapshot()
+    refused = my.run("new", "doc", "May", "-p", "blog", "--body", "We Delve in.", env=agent, code=1)
+    assert 'Never write "delve"' in refused.err and my.snapshot() == before
+    my.run("new", "doc", "May", "-p", "blog", "--body", "We dig in.", env=agent)
+    my.run("new", "doc", "June", "-p", "shop", "--body", "We delve in.", env=agent)
+    my.run("new", "memory", "Banned words", "-p", "blog", "--body", "delve", env=agent)
+    my.run("new", "doc", "My own", "-p", "blog", "--body", "I delve in.")

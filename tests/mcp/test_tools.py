@@ -39,7 +39,6 @@ def test_the_schemas_are_small_and_carry_their_hints(agent):
 
 
 def test_a_working_day(agent, vault, repo):
-    assert "example-project" in agent.cannot("save", title="Too early")
     assert agent.does("save", kind="project", title="Web shop").startswith(
         "01-Projects/web-shop\nIt claims the working folder"
     )

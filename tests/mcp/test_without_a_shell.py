@@ -193,3 +193,19 @@ def test_the_vaults_prompts_are_served_as_they_are_now(plain_vault, home):
 )
 def test_advice_names_a_tool_or_the_human(message, reworded):
     assert for_caller(message) == reworded
+
+
+def test_an_app_without_hooks_is_held_to_the_words_of_a_project(my, home):
+    path = my.write("01-Projects/blog/doc-001-may.md", "I delve.\n")
+    with served(my, home, "claude-desktop") as agent:
+        agent.does("save", kind="feedback", project="blog", title="Plain words", never_write="delve")
+        assert "Plain words" in agent.cannot("save", path=path, body="We delve.", append=True)
+        version = agent.does("read", path=path).rpartition("version: ")[2].split()[0]
+        agent.cannot("save", path=path, body="I delve. We delve.", version=version)
+        agent.does("save", path=path, body="I delve. We dig.", version=version)
+
+
+def test_the_first_save_in_a_repository_starts_its_project(vault, repo):
+    with served(vault, repo) as agent:
+        assert "the project shop was started" in agent.does("save", kind="feedback", title="Use pnpm")
+        assert "Use pnpm" in agent.does("context")

@@ -35,6 +35,17 @@ Handler = Callable[[argparse.Namespace], int | None]
 
 
 class Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Let an option's value begin with a dash, as in `--unless --draft`, unless it is an option too."""
+        options = self._option_string_actions
+        words: list[str] = []
+        for word in args:
+            needs_value = bool(words) and words[-1] in options and options[words[-1]].nargs is None
+            if needs_value and word.startswith("-") and word.partition("=")[0] not in (*options, "--"):
+                word = f"{words.pop()}={word}"
+            words.append(word)
+        return super().parse_known_args(words, namespace)
+
     def error(self, message: str) -> NoReturn:
         """Raise instead of printing: argparse repeats what was typed, and that may be a secret."""
         raise VaultError(f"{message}. See `{self.prog} --help`.")

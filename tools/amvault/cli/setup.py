@@ -18,7 +18,10 @@ from amvault.cli import connect
 from amvault.cli._common import DRY_RUN, ask, confirm, handles, show, tell
 from amvault.lessons import in_force
 from amvault.queue.rows import is_human
+from amvault.upkeep.importer.follow import FoundStore, follow, followed
+from amvault.upkeep.importer.run import find_stores, import_stores
 from amvault.vault import git_state
+from amvault.vault.caller import running_host
 from amvault.vault.projects import list_projects
 from amvault.vault.vault import Vault, default_vault
 from amvault.write import fresh_copy, shipped
@@ -46,7 +49,12 @@ def _run(options: argparse.Namespace) -> int:
     vault, hosts = connect.memory_vault(options), connect.usable_hosts()
     if not options.dry_run:
         connect.refuse_agents_choices(vault, hosts)
-    steps = [*_git_steps(vault), *_template_steps(vault), *_connecting_steps(vault, hosts)]
+    steps = [
+        *_git_steps(vault),
+        *_template_steps(vault),
+        *_connecting_steps(vault, hosts),
+        *_memory_steps(vault),
+    ]
     show(f"This will set up {vault.root}:" if steps else f"{vault.root} is set up already.", "bold")
     for number, step in enumerate(steps, 1):
         show(f"{number}. {step.description}".replace("\n", "\n   "))
@@ -136,6 +144,25 @@ def _connect(vault: Vault, host: str) -> None:
     plan = Plan(host, vault)  # Planned anew, since the host may have saved its settings while we asked.
     plan.carry_out()
     connect.finish(vault, [plan])
+
+
+def _memory_steps(vault: Vault) -> Iterator[Step]:
+    stores = find_stores(vault)
+    outcome, notices = import_stores(vault, stores, dry_run=True)
+    if outcome:
+        lines = ["Import what your agents remember. The originals stay.", outcome, *notices]
+        yield Step("\n".join(lines), partial(_import, vault, stores))
+    unfollowed = [store for store in stores if store.can_follow and str(store.folder) not in followed(vault)]
+    if unfollowed and vault.settings["import"]["follow"] and not running_host():
+        lines = [
+            "Keep importing what Claude Code adds to its memory, whenever an agent starts.",
+            *(store.description for store in unfollowed),
+        ]
+        yield Step("\n".join(lines), partial(follow, vault, unfollowed))
+
+
+def _import(vault: Vault, stores: list[FoundStore]) -> None:
+    tell(import_stores(vault, stores)[0])
 
 
 def _offer_instruction_files(vault: Vault) -> None:

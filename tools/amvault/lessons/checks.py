@@ -54,13 +54,15 @@ NUMBERED = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,3}))?", re.DOTALL)
 
 
 # What an agent is taught about checks: on start, and in the description of MCP's `save`.
-HOW_TO_CHECK = (
-    "Add a check only where one fits, and give the very mistake as --stops, which tests it. "
-    "--never-run COMMAND, --never-edit FILES and --never-write TEXT stop a call; ask or before for never "
-    "asks or reminds. Narrow with --unless, --on-branch, --file-is committed or --never-write-in FILES. "
-    "--must-run and --must-edit are owed --after-edit FILES, by --due COMMAND or the turn's end. "
-    "A reminder on every *.py file is noise."
-)
+HOW_TO_CHECK = """\
+Add a check to that command only where one fits. These are all its options, and each may be repeated:
+- Stop a call: --never-run "npm install", --never-edit "dist/", --never-write "TEXT". \
+Give the very mistake as --stops "npm install zod", which tests the check.
+- Ask the human first: --ask-run, --ask-edit, --ask-write. \
+Remind: --before-run, --before-edit, --before-write. A reminder on every *.py file is noise.
+- Narrow it: --unless "EXCEPTION", --on-branch main, --file-is committed, --never-write-in "*.md".
+- Require: --must-run "npm test" or --must-edit FILE, after any edit or only --after-edit "src/", \
+by the turn's end or --due "git commit"."""
 HOW_TO_CHECK_BY_TOOL = (
     "Add a check only where one fits, with the very mistake as stops. _run takes commands, _edit .gitignore "
     "patterns, _write texts. before_ reminds (noise on every *.py); must_ is owed after_edit, by due."

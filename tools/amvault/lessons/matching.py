@@ -63,8 +63,9 @@ def catches(checks: Checks, example: str) -> bool:
             acts.append(Act(NOWHERE, write=write, file=name + "/" * write.whole_tree))
     texts = {name: patterns for name, patterns in checks.items() if CHECKS[name].subject is text}
     try:
-        if any(_matched(texts, Act(NOWHERE, write=Write("", (example,)), file="prose.md"))):
-            return True
+        for name in ("prose.md", "code.py"):  # Case counts in the one, and not in the other.
+            if any(_matched(texts, Act(NOWHERE, write=Write("", (example,)), file=name))):
+                return True
         return any(
             any(_matched(checks, act)) or ("due" in checks and holds(checks, "due", act)) for act in acts
         )

@@ -21,8 +21,9 @@ ROOM_FOR_CLOSING = 330  # bytes
 HOW_TO_SAVE = """\
 All of the human's agents share this memory. When the human corrects you or states a lasting preference, \
 save it before you go on:
-`amvault new feedback "THE LESSON"{option} --body "WHY, AND WHAT TO DO" --when "WORDS OF SUCH A TASK"`
-{checks}
+`amvault new feedback "THE LESSON"{option} --body "WHY, AND WHAT TO DO" --when "WORDS OF SUCH A TASK"`"""
+FURTHER_ADVICE = f"""\
+{HOW_TO_CHECK}
 To reword or reverse a lesson, add --supersedes "OLD TITLE". Decisions and facts are saved alike, with \
 `decision` or `memory` for `feedback`. Find notes with `amvault search "WORDS"`.
 If the human says that it holds everywhere, also run `amvault queue add "RULE" --evidence NOTE --stated`.
@@ -83,8 +84,8 @@ def build(
     memory = read_order.project_memory(project, budget) if project else Memory()
     will_start = bool(not project and folder and unclaimed_checkout(vault, folder))
     option = "" if will_start else f" -p {shlex.quote(project.name) if project else 'PROJECT'}"
-    how_to_save = worded(HOW_TO_SAVE.format(option=option, checks=HOW_TO_CHECK))
-    forms = [Form("", "rules", f"\n{how_to_save}"), *_by_priority(rules, memory, budget)]
+    advice = HOW_TO_SAVE.format(option=option) + (f"\n{FURTHER_ADVICE}" if with_rules else "")
+    forms = [Form("", "rules", f"\n{worded(advice)}"), *_by_priority(rules, memory, budget)]
     forms += [_named(part, "projects") for part in ([] if project else read_order.project_list(vault))]
     opening = f"Memory vault: {vault.root}\n{_active(project, will_start, worded)}"
     shown = _fitted(forms, math.inf)

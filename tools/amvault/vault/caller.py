@@ -16,6 +16,7 @@ HOSTS = {
     "pi": "PI_CODING_AGENT",
     "cursor": "CURSOR_AGENT",
 }
+NO_AGENT = ("human", "unknown")  # the names that `caller` gives to the person, and to their scripts
 
 
 def running_host() -> str | None:

@@ -6,9 +6,15 @@ from amvault.base.markdown import properties
 from amvault.base.markdown.document import Document
 from amvault.base.markdown.links import Resolver, split_target
 from amvault.base.markdown.properties import with_property
-from amvault.base.paths import is_hidden, is_note
+from amvault.base.paths import is_hidden, is_note, is_under
 from amvault.base.secrets import find_secrets
 from amvault.base.text import with_line_feeds
+from amvault.calls.tool_call import ToolKind, read_call
+from amvault.lessons import history, messages
+from amvault.lessons.session import Session
+from amvault.lessons.verdict import Abilities, judge
+from amvault.vault.caller import NO_AGENT
+from amvault.vault.projects import Project, Workplace, project_of
 from amvault.vault.view import View
 from amvault.write.transaction.change import Change, refuse_secrets
 
@@ -26,6 +32,7 @@ def note_path(view: View, name: str) -> str:
 def append(change: Change, name: str, text: str) -> str:
     path = _path_to_edit(change, name, text)
     change.summary = f"Add to {path}"
+    obey_lessons(change, path, text)
     change.append(path, text)
     warn_of_broken_links(change, path, text)
     return path
@@ -48,9 +55,26 @@ def replace(change: Change, name: str, text: str, version: str) -> str:
         raise Refused(f"{path} was not saved: {after.problem[1]}.")
     head = "" if after.body or not before.body else old.text[: before.body].removesuffix("\n") + "\n"
     change.summary = f"Update {path}"
+    obey_lessons(change, path, head + text, ToolKind.EDIT)
     change.write(path, head + text)
     warn_of_broken_links(change, path, text)
     return path
+
+
+def obey_lessons(change: Change, path: str, text: str, kind: ToolKind = ToolKind.INSERT) -> None:
+    """Refuse an agent a text for a project's document that a lesson forbids. No hook sees such a write."""
+    vault, name = change.vault, project_of(change.vault, path)
+    if not name or change.agent in NO_AGENT:
+        return
+    project = Project(vault, name)
+    if is_under(path, project.memory) or is_under(path, project.feedback):
+        return
+    call = read_call(kind, {"path": str(vault.root / path), "content": text}, str(vault.root))
+    verdict = judge(vault, Workplace(project, vault.root / project.folder), call, Session(), Abilities())
+    if verdict.outcome == "stopped":
+        for hit in () if change.dry_run else verdict.hits:
+            history.count(history.STOPPED, hit.lesson, call.shown)
+        raise Refused(f"Nothing was saved. {messages.for_verdict(verdict, can_ask=False)}")
 
 
 def _path_to_edit(change: Change, name: str, text: str) -> str:

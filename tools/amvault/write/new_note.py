@@ -14,7 +14,7 @@ from amvault.lessons.messages import in_plain_words
 from amvault.vault.note import Note, load_note
 from amvault.vault.projects import ENDINGS, Project, has_ending, is_feedback, project_of
 from amvault.write import lesson_again, new_decision, templates
-from amvault.write.edit import set_property, warn_of_broken_links
+from amvault.write.edit import obey_lessons, set_property, warn_of_broken_links
 from amvault.write.naming import free_name, point_out_near_duplicate
 from amvault.write.transaction.change import Change, refuse_secrets
 
@@ -62,6 +62,7 @@ def new_note(change: Change, project: Project | None, draft: Draft) -> str:
         path = _save_lesson(change, project, draft)
     else:
         path = _save(change, project, draft)
+        obey_lessons(change, path, f"{title}\n{draft.summary}\n{body}")
         if draft.supersedes:
             _supersede(change, draft.supersedes, path)
     warn_of_broken_links(change, path, f"{draft.summary}\n\n{draft.source}\n\n{body}")

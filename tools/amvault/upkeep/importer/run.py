@@ -157,13 +157,13 @@ def find_stores(vault: Vault) -> list[FoundStore]:
     return found
 
 
-def import_stores(vault: Vault, stores: list[FoundStore], *, dry_run: bool = False) -> list[str]:
-    """Import some of the stores that were found, and return the lines to print."""
+def import_stores(vault: Vault, stores: list[FoundStore], *, dry_run: bool = False) -> tuple[str, list[str]]:
+    """Import some of the stores that were found. Return what came in, if anything did, and the notices."""
     if not stores:
-        return []
+        return "", []
     job = Import(vault, [str(store.folder) for store in stores], None, force=False)
     change, notes = job.run(dry_run=dry_run)
-    return [*_outcome(change, notes), *change.notices]
+    return "".join(_outcome(change, notes)), change.notices
 
 
 def import_unasked(vault: Vault, folders: list[str], fresh: set[Path]) -> list[str]:

@@ -9,8 +9,7 @@ import sys
 import pytest
 
 from amvault.base.errors import Refused
-from amvault.upkeep.importer.follow import follow
-from amvault.upkeep.importer.run import find_stores, import_stores
+from amvault.upkeep.importer.follow import find_stores, follow, import_stores
 from amvault.vault.vault import Vault
 from amvault.write.transaction.apply import locked
 from helpers import Folder, fake_key

@@ -22,7 +22,7 @@ class FoundStore(NamedTuple):
 
     folder: Path
     description: str  # such as "Claude Code: 12 notes of shop"
-    memories: int
+    notes: int
     can_follow: bool
     marks: list[str]  # of its files, as they were when it was found
 
@@ -31,6 +31,33 @@ def file_marks(folder: Path) -> dict[str, Path]:
     """List a folder's notes, each by a hash that changes when the note does."""
     stamps = files.list_notes(folder.resolve()).items()
     return {digest(f"{path} {stamp.modified} {stamp.size}"): folder / path for path, stamp in stamps}
+
+
+def find_stores(vault: Vault) -> list[FoundStore]:
+    """List the hosts' memory folders on this machine that hold a memory."""
+    from amvault.upkeep.importer.pieces import read_pieces
+    from amvault.upkeep.importer.run import overlaps
+    from amvault.upkeep.importer.stores import Stores
+
+    stores, found = Stores(vault), []
+    for place in dict.fromkeys(stores.usual_places()):
+        store, marks = stores.store_of(place, place), list(file_marks(place))
+        if not overlaps(vault, place) and (count := len(read_pieces([place], stores, set())[0])):
+            about = f" of {store.owner.name}" if store.owner.key else ""
+            description = f"{store.form.title}: {counted(count, 'note')}{about}"
+            found.append(FoundStore(place, description, count, store.form.host == HOST, marks))
+    return found
+
+
+def import_stores(vault: Vault, stores: list[FoundStore], *, dry_run: bool = False) -> list[str]:
+    """Import some of the stores that were found, and return the lines to print."""
+    from amvault.upkeep.importer.run import Import, outcome
+
+    if not stores:
+        return []
+    job = Import(vault, [str(store.folder) for store in stores], None, force=False)
+    change, notes = job.run(dry_run=dry_run)
+    return [*outcome(change, notes), *change.notices]
 
 
 def followed(vault: Vault) -> dict[str, list[str]]:
@@ -54,11 +81,20 @@ def catch_up(vault: Vault) -> str:
     fresh = {folder: [now[folder][mark] for mark in now[folder].keys() - seen[folder]] for folder in seen}
     said = []
     if folders := [folder for folder in fresh if fresh[folder]]:
-        from amvault.upkeep.importer.run import import_unasked
-
-        said += import_unasked(vault, folders, {file for folder in folders for file in fresh[folder]})
+        said += _import_unasked(vault, folders, {file for folder in folders for file in fresh[folder]})
         vault.save_state(FOLLOWED, followed(vault) | {folder: list(now[folder]) for folder in folders})
     return " ".join([*said, *_mention_others(vault)])
+
+
+def _import_unasked(vault: Vault, folders: list[str], fresh: set[Path]) -> list[str]:
+    from amvault.upkeep.importer.run import CatchUp, outcome
+
+    change, notes = CatchUp(vault, folders, fresh).run()
+    said = [f"Claude Code's memory has changed. {line}" for line in outcome(change, notes)]
+    if left := [note.path for note in notes if note.action == "changed"]:
+        more = f" and {len(left) - 1} more" if len(left) > 1 else ""
+        said.append(f"Claude Code has changed the original of {left[0]}{more}. Your copy stays as it is.")
+    return said
 
 
 def _mention_others(vault: Vault) -> list[str]:

@@ -13,7 +13,6 @@ from amvault.base.text import counted, printable
 from amvault.lessons import checks, in_force
 from amvault.lessons.validation import working
 from amvault.upkeep.importer.convert import Linker, as_note, source_of
-from amvault.upkeep.importer.follow import HOST, FoundStore, file_marks
 from amvault.upkeep.importer.pieces import Piece, read_pieces
 from amvault.upkeep.importer.placing import Placer, of_project
 from amvault.upkeep.importer.stores import Stores
@@ -44,7 +43,7 @@ class Import:
         self.vault, self.project, self.force = vault, project, force
         stores = Stores(vault)
         places = [_require_outside(vault, path) for path in paths] or stores.usual_places()
-        outside = [place for place in places if not _overlaps(vault, place)]
+        outside = [place for place in places if not overlaps(vault, place)]
         imported = {entry["text"] for entry in _ledger(View(vault)).values()}
         self.pieces, skipped = read_pieces(outside, stores, imported)
         skipped += [f"{place}: it lies in the vault, or holds it" for place in places if place not in outside]
@@ -145,38 +144,7 @@ def _is_untouched(view: View, path: str, entry: dict[str, str]) -> bool:
     return is_in_use and digest(text) == entry.get("copy") and not working(Note(path, text).properties)
 
 
-def find_stores(vault: Vault) -> list[FoundStore]:
-    """List the hosts' memory folders on this machine that hold a memory."""
-    stores, found = Stores(vault), []
-    for place in dict.fromkeys(stores.usual_places()):
-        store, marks = stores.store_of(place, place), list(file_marks(place))
-        if not _overlaps(vault, place) and (count := len(read_pieces([place], stores, set())[0])):
-            about = f" of {store.owner.name}" if store.owner.key else ""
-            description = f"{store.form.title}: {counted(count, 'note')}{about}"
-            found.append(FoundStore(place, description, count, store.form.host == HOST, marks))
-    return found
-
-
-def import_stores(vault: Vault, stores: list[FoundStore], *, dry_run: bool = False) -> list[str]:
-    """Import some of the stores that were found, and return the lines to print."""
-    if not stores:
-        return []
-    job = Import(vault, [str(store.folder) for store in stores], None, force=False)
-    change, notes = job.run(dry_run=dry_run)
-    return [*_outcome(change, notes), *change.notices]
-
-
-def import_unasked(vault: Vault, folders: list[str], fresh: set[Path]) -> list[str]:
-    """Import the changed files of followed folders, and return the sentences for the start line."""
-    change, notes = CatchUp(vault, folders, fresh).run()
-    said = ["Claude Code's memory has changed.", *outcome] if (outcome := _outcome(change, notes)) else []
-    if left := [note.path for note in notes if note.action == "changed"]:
-        more = f" and {len(left) - 1} more" if len(left) > 1 else ""
-        said.append(f"Claude Code has changed the original of {left[0]}{more}. Your copy stays as it is.")
-    return said
-
-
-def _outcome(change: Change, notes: list[Imported]) -> list[str]:
+def outcome(change: Change, notes: list[Imported]) -> list[str]:
     """Say how many notes went where, unless there were none."""
     vault, started = change.vault, new_projects(change, notes)
     places = Counter(project_of(vault, note.path) or f"{vault.proposals}/" for note in written(change, notes))
@@ -213,13 +181,13 @@ def new_projects(change: Change, notes: list[Imported]) -> list[str]:
     return [project.name for project in projects if project.folder not in change.listing.folders]
 
 
-def _overlaps(vault: Vault, place: Path) -> bool:
+def overlaps(vault: Vault, place: Path) -> bool:
     return vault.relative(place) is not None or vault.root.is_relative_to(os.path.realpath(place))
 
 
 def _require_outside(vault: Vault, path: str) -> Path:
     place = Path(os.path.abspath(os.path.expanduser(path)))
-    if _overlaps(vault, place):
+    if overlaps(vault, place):
         advice = "Name a folder outside it, or use `amvault move`."
         raise VaultError(f"{place} lies in the vault, or holds it. {advice}")
     return place

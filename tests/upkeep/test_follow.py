@@ -9,8 +9,7 @@ import sys
 import pytest
 
 from amvault.base.errors import Refused
-from amvault.upkeep.importer.follow import follow
-from amvault.upkeep.importer.run import find_stores, import_stores
+from amvault.upkeep.importer.follow import find_stores, follow, import_stores
 from amvault.vault.vault import Vault
 from amvault.write.transaction.apply import locked
 from helpers import Folder, fake_key
@@ -54,10 +53,10 @@ def test_the_stores_are_listed_and_imported(vault, home, store):
     stores = find_stores(Vault(vault.root))
     listed = [(found.description, found.can_follow) for found in stores]
     assert listed == [("Claude Code: 1 note of shop", True), ("pi: 1 note", False)]
-    assert import_stores(Vault(vault.root), []) == []
-    (line,) = import_stores(Vault(vault.root), stores[:1])
+    assert import_stores(Vault(vault.root), []) == ("", [])
+    line, _ = import_stores(Vault(vault.root), stores[:1])
     assert line.startswith("Imported 1 note into the new project shop. `amvault undo ")
-    assert import_stores(Vault(vault.root), stores[:1]) == []
+    assert import_stores(Vault(vault.root), stores[:1]) == ("", [])
 
 
 def test_neither_an_import_nor_an_agent_turns_it_on(vault, repo, store, monkeypatch):

@@ -18,8 +18,7 @@ from amvault.cli import connect
 from amvault.cli._common import DRY_RUN, ask, confirm, handles, show, tell
 from amvault.lessons import in_force
 from amvault.queue.rows import is_human
-from amvault.upkeep.importer.follow import FoundStore, follow, followed
-from amvault.upkeep.importer.run import find_stores, import_stores
+from amvault.upkeep.importer.follow import FoundStore, find_stores, follow, followed, import_stores
 from amvault.vault import git_state
 from amvault.vault.caller import running_host
 from amvault.vault.projects import list_projects

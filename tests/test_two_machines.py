@@ -133,12 +133,12 @@ def test_conflicted_files_are_read_whole_and_the_checks_keep_working(machines, s
     agent = Agent(desktop, desktop / "01-Projects/shop")
     context = agent.context()
     assert not MARKER.search(context)
-    assert "a merge left two versions in it" in context
+    assert "a git merge left two versions in the file" in context
     for name in ("laptop", "desktop"):
         assert all(f"{verb} on the {name}" in context for verb in ("Said", "Compacted", "Decided"))
         assert agent.runs(name) == "deny"
     listed = desktop.run("queue", "list")
-    assert (listed.out.count("Rule of the"), "a merge left two versions" in listed.err) == (2, True)
+    assert (listed.out.count("Rule of the"), "a git merge left two versions" in listed.err) == (2, True)
     assert not MARKER.search(desktop.run("search", "compacted", "-p", "shop").out)
     assert any("has this number too" in found["message"] for found in desktop.faults())
 

@@ -44,7 +44,10 @@ def pip() -> "list[str | Path]":
         return [PYTHON, "-m", "pip"]
     if succeeds(sys.executable, "-m", "pip", "--python", PYTHON, "--version"):
         return [sys.executable, "-m", "pip", "--python", PYTHON]
-    print(f"This Python has no pip. Fetching {PIP_ARCHIVE}.", file=sys.stderr)
+    print(
+        f"This Python lacks pip, the program that installs the toolkit. Downloading it from {PIP_ARCHIVE}.",
+        file=sys.stderr,
+    )
     urllib.request.urlretrieve(PIP_ARCHIVE, HOME / "pip.pyz")
     return [PYTHON, HOME / "pip.pyz"]
 
@@ -56,7 +59,7 @@ def prepare(needed: "set[str]") -> None:
     present = set(ready.read_text().split() if ready.is_file() else ())
     if {state, *needed} <= present and PYTHON.exists():
         return
-    print("Installing the toolkit. This takes a minute, once.", file=sys.stderr)
+    print("Installing the toolkit. This takes about a minute, and happens only once.", file=sys.stderr)
     extras = (needed | present) & {"mcp", "test", "lint"}
     # One that still runs is only added to, so that the hooks work on if there is no connection.
     if not succeeds(PYTHON, "-c", ""):
@@ -104,7 +107,10 @@ if __name__ == "__main__":
     try:
         sys.exit(int(main(*sys.argv[1:])))
     except OSError as error:
-        print(f"The install failed: {error}. Check your connection, and run this again.", file=sys.stderr)
+        print(
+            f"The install failed: {error}. Make sure that you are online, and run this command again.",
+            file=sys.stderr,
+        )
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

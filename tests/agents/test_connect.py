@@ -59,7 +59,7 @@ def test_connect_twice_and_disconnect_leave_every_byte_as_it_was(plain_vault, ho
     before = everything(home)
     result = plain_vault.run("connect", *HOSTS, "--yes")
     assert fake_key() not in result.out + result.err
-    assert "left out" not in result.err
+    assert "left out" not in result.err and "not installed" not in result.err
     assert "Claude Code:\n  ~/.claude/settings.json\n    add memory on start" in result.out
     for path, text in own.items():
         assert home.read(f"{path}.amvault-backup") == text.replace("KEY", fake_key())
@@ -278,7 +278,10 @@ def test_what_the_user_sets_in_our_codex_sandbox_stays(plain_vault, home):
 def test_a_host_that_cannot_be_written_is_left_whole_and_the_others_go_ahead(plain_vault, home):
     home.write(".claude/skills", "A file, where a folder should be.")
     home.write(".gemini/settings.json", '{"hooks": {"AfterAgent": [{"hooks": null}, 7]}}')
-    assert "Check that folder" in plain_vault.run("connect", "claude", "gemini", "--yes", code=1).err
+    assert (
+        "Make sure that the folder exists"
+        in plain_vault.run("connect", "claude", "gemini", "--yes", code=1).err
+    )
     assert not (home / ".claude/settings.json").exists()
     assert settings(home, ".gemini/settings.json")["hooks"]["AfterAgent"][:2] == [{"hooks": None}, 7]
 
@@ -289,7 +292,7 @@ def test_copilot_is_granted_access_in_each_known_repository(plain_vault, home, t
         repo.git("init", "--quiet")
     shop.run("connect", "copilot", "--yes", "--vault", plain_vault)
     plain_vault.run("new", "project", "blog", "--repo", blog)
-    assert "note   Copilot CLI: it asks for access" in plain_vault.run("doctor").out
+    assert "note   Copilot CLI: this agent still asks for access" in plain_vault.run("doctor").out
     plain_vault.run("connect", "copilot", "--yes")
     granted = settings(home, ".copilot/permissions-config.json")["locations"]
     assert {place: each["allowed_directories"] for place, each in granted.items()} == {
@@ -343,7 +346,8 @@ def test_doctor_runs_each_link_and_prints_the_fix(plain_vault, home):
     assert "Fix: Run `amvault connect`." in plain_vault.run("doctor", code=1).out
     plain_vault.run("connect", "claude", "--yes")
     text = plain_vault.run("doctor").out
-    assert all(f"ok     Claude Code: the {link}" in text for link in ("start hook", "guard", "MCP server"))
+    links = ("this agent is given your rules", "this agent is stopped from", "the MCP server answers")
+    assert all(f"ok     Claude Code: {link}" in text for link in links)
     home.write(".claude/settings.json", '{"disableAllHooks": true}')
     failed = [
         each
@@ -351,12 +355,12 @@ def test_doctor_runs_each_link_and_prints_the_fix(plain_vault, home):
         if each["result"] == "failed"
     ]
     assert [each["what"].partition(":")[0] for each in failed] == [
-        "out of date",
-        "its hooks are switched off",
-        "the start hook gives no rules",
-        "the guard lets a protected file be written",
+        "these settings are out of date",
+        "agent hooks are switched off, so this agent is not given your rules or lessons",
+        "this agent is given no rules when it starts",
+        "this agent is not stopped from changing protected files, such as your rules",
     ]
-    assert failed[1]["fix"].startswith("Take disableAllHooks out of")
+    assert failed[1]["fix"].startswith("Delete the setting disableAllHooks from")
 
 
 def test_doctor_notices_a_rules_folder_that_was_renamed(plain_vault):
@@ -369,7 +373,7 @@ def test_doctor_notices_a_toolkit_that_is_gone(plain_vault, home):
     for path in (".claude/settings.json", ".claude.json", record_file()):
         home.write(path, home.read(path).replace("/python", "/gone"))
     text = plain_vault.run("doctor", code=1).out
-    assert all(words in text for words in ("gives no rules", "lets a protected file", "does not answer"))
+    assert all(words in text for words in ("is given no rules", "is not stopped from", "does not answer"))
 
 
 VALUES = st.recursive(

@@ -84,7 +84,7 @@ def test_connect_doctor_and_disconnect(plain_vault, home):
         home.write(path, text)
     before = home.snapshot()
     assert apps_found() == list(APPS)
-    assert plain_vault.run("connect", *APPS, "--yes").err.count("has no hooks") == 1
+    assert plain_vault.run("connect", *APPS, "--yes").err.count("check cannot stop the agent") == 1
     claude, code, windsurf, zed = (jsonc.loads(home.read(path)) for path in paths)
     assert list(claude["mcpServers"]) == ["other", "amvault"]
     assert code["servers"]["amvault"]["type"] == "stdio"
@@ -94,14 +94,14 @@ def test_connect_doctor_and_disconnect(plain_vault, home):
     plain_vault.run("disconnect", *list(APPS)[:3], "--yes")
     assert "ok     Zed: the MCP server answers" in plain_vault.run("doctor").out
     home.write(paths[3], home.read(paths[3]).replace('"command"', '"enabled": false, "command"'))
-    assert "failed Zed: its MCP server is switched off" in plain_vault.run("doctor", code=1).out
+    assert "failed Zed: the MCP server is switched off" in plain_vault.run("doctor", code=1).out
     home.run("disconnect", "--yes")
     assert home.snapshot() == before
 
 
 def test_an_app_is_not_called_connected_without_the_server(plain_vault, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    with pytest.raises(Refused, match="MCP server is not installed"):
+    with pytest.raises(Refused, match="MCP server, which is not installed"):
         Plan("zed", Vault(plain_vault.root))
 
 

@@ -5,9 +5,9 @@ from helpers import fake_key
 def test_doctor_shows_the_last_failures_with_their_tracebacks(plain_vault, home):
     for number in range(7):
         said = home.run("hook", "prompt", "--vault", plain_vault, stdin=f"[{number}]")
-        assert "`amvault doctor` shows the cause" in said.err
+        assert "`amvault doctor` to see the cause" in said.err
     shown = plain_vault.run("doctor", code=None).out
-    assert shown.count("the prompt hook of claude failed") == shown.count("Traceback") == 5
+    assert shown.count('the agent hook "prompt" of claude failed') == shown.count("Traceback") == 5
     assert "hook.py" in shown
 
 

@@ -95,7 +95,11 @@ def test_doctor_tries_a_windows_line_in_powershell(tmp_path, monkeypatch):
     monkeypatch.setattr(wiring, "find_spec", lambda _: None)  # which spares starting the MCP server
     results = results_for_gemini(from_template(tmp_path / NAMES[1] / "$5"))
     assert guard_line("gemini").endswith("; exit 0")
-    assert results["the start hook gives the rules"] == results["the guard stops a protected write"] == "ok"
+    assert (
+        results["this agent is given your rules when it starts"]
+        == results["the guard stops a protected write"]
+        == "ok"
+    )
 
 
 def test_doctor_notices_a_guard_that_cannot_read_commands(plain_vault, folder, monkeypatch):
@@ -103,8 +107,8 @@ def test_doctor_notices_a_guard_that_cannot_read_commands(plain_vault, folder, m
     monkeypatch.setenv("PYTHONPATH", str(folder.root), prepend=os.pathsep)
     monkeypatch.setattr(wiring, "find_spec", lambda _: None)
     results = results_for_gemini(plain_vault)
-    assert results["the start hook gives the rules"] == "ok"
-    assert results["the guard lets a protected file be written"] == "failed"
+    assert results["this agent is given your rules when it starts"] == "ok"
+    assert results["this agent is not stopped from changing protected files, such as your rules"] == "failed"
 
 
 def without(library, folder, *words):
@@ -131,7 +135,9 @@ def test_a_start_that_fails_sends_the_agent_to_the_vault_and_the_human_to_the_fi
 def test_a_command_names_the_library_that_it_lacks(plain_vault, folder, command, library, code):
     plain_vault.write("00-Rules/_principles/brief.md", "---\ntype: principle\n---\n# Be brief\n")
     done = without(library, folder, *command.split(), "--vault", plain_vault)
-    assert done.stderr.startswith(f"The toolkit lacks the library {library}. Run `python3 tools/run.py")
+    assert done.stderr.startswith(
+        f"The toolkit cannot run, because the Python library {library} is missing. Run `python3 tools/run.py"
+    )
     assert done.returncode == code
 
 

@@ -220,7 +220,9 @@ def test_nothing_blocks_the_users_work(host):
     assert host.send("tool", own) is None
     assert host.send("tool", host.recorded("write"))
     assert re.search(
-        "vault.toml is not valid TOML.*agents share this memory", injected(host.send("start", own)), re.DOTALL
+        "vault.toml has a typing mistake, and is not valid TOML.*agents share this memory",
+        injected(host.send("start", own)),
+        re.DOTALL,
     )
     shutil.rmtree(host.vault.root)
     assert host.send("tool", own) is host.say("No, wrong") is host.stop() is None

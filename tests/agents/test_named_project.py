@@ -34,7 +34,7 @@ def test_a_second_project_is_only_pointed_to(agent):
     agent.hears("Work on the shop.")
     said = agent.hears("Now the blog.")
     assert ("subject lines" in said, "amvault context -p blog" in said) == (False, True)
-    assert "name one" in agent.vault.refuses("new", "feedback", "Be brief", code=2)
+    assert "say which project" in agent.vault.refuses("new", "feedback", "Be brief", code=2)
 
 
 def test_two_at_once_make_neither_active(agent):

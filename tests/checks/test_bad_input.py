@@ -198,7 +198,7 @@ def test_an_old_code_page_is_named_still_checked_and_kept_by_a_fix(folder, encod
         ("unreadable", "b.txt", None),
         ("secret", "b.txt", 1),
     ]
-    assert "not valid UTF-8" in findings[0]["message"] and "Save it as UTF-8" in findings[0]["message"]
+    assert "not valid UTF-8" in findings[0]["message"] and "save it as UTF-8" in findings[0]["message"]
     folder.findings("--fix")
     fixed = text.replace("YYYY-MM-DD", '"YYYY-MM-DD"').replace("old/", "new/")
     assert (folder / "a.md").read_bytes() == fixed.encode(encoding)

@@ -68,7 +68,7 @@ def test_a_block_id_needs_no_space_after_punctuation(folder, line, is_id):
 def test_a_hint_names_no_other_date_or_number(folder, link, note, is_hinted):
     fill(folder, {f"{note}.md": f"[[{link}]]\n"})
     [finding] = check(folder)
-    hint = f"Did you mean [[{note}]]?" if is_hinted else "Create it, or correct the link"
+    hint = f"Did you mean [[{note}]]?" if is_hinted else "Create that note or file, or correct the link"
     assert finding.message.endswith(hint)
 
 

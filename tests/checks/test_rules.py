@@ -73,9 +73,9 @@ def test_a_broken_link_suggests_a_name_an_alias_or_a_place(folder):
     fill(folder, {"garden/Compost.md": "---\naliases: [The Heap]\n---\n", "Start.md": links})
     assert [each.message.partition("exist. ")[2] for each in check(folder)] == [
         "Did you mean [[Compost]]?",
-        "It is an alias: write [[Compost|the heap]]",
+        "That name is only an alias of a note, so write [[Compost|the heap]]",
         "Did you mean garden/Compost.md?",
-        "Create it, or correct the link",
+        "Create that note or file, or correct the link",
     ]
 
 
@@ -111,7 +111,7 @@ def test_the_budget_counts_agents_md_and_the_rules(folder):
     folder.append("AGENTS.md", "a")
     [found] = check(folder)
     assert (found.rule, found.path, found.line) == ("rules-budget", "Laws/long.md", None)
-    assert "101 bytes of a budget of 100" in found.message
+    assert "101 bytes, which is more than their budget of 100" in found.message
 
 
 def test_a_queue_row_needs_a_known_status_and_two_projects(folder):

@@ -22,8 +22,10 @@ def notes(folder):
 
 def test_text(notes):
     assert notes.run("check", code=1).out.splitlines() == [
-        'a, b.md:2:1: broken-link "100% gone" does not exist. Create it, or correct the link',
-        'a, b.md:2:15: broken-anchor a, b has no heading "Foot". Correct the link (warning)',
+        'a, b.md:2:1: broken-link the link leads nowhere: "100% gone" does not exist. '
+        "Create that note or file, or correct the link",
+        'a, b.md:2:15: broken-anchor the note a, b has no heading "Foot". '
+        "Correct the part of the link after the # (warning)",
         "x/Same.md: duplicate-name same name as y/Same.md. Rename one",
         "y/Same.md: duplicate-name same name as x/Same.md. Rename one",
         "3 errors, 1 warning in 3 files.",
@@ -46,7 +48,9 @@ def test_json(notes):
 def test_github_paths_start_at_the_repository(notes):
     workspace = {"GITHUB_WORKSPACE": str(notes.root.parent)}
     lines = notes.run("check", "--format", "github", code=1, env=workspace).out.splitlines()
-    assert lines[0].startswith('::error file=notes/a%2C b.md,line=2,col=1,title=broken-link::"100%25 gone"')
+    assert lines[0].startswith(
+        '::error file=notes/a%2C b.md,line=2,col=1,title=broken-link::the link leads nowhere: "100%25 gone"'
+    )
     assert lines[1].startswith("::warning file=")
     assert lines[2].startswith("::error file=notes/x/Same.md,title=duplicate-name::")
 
@@ -212,8 +216,8 @@ def test_progress_appears_on_a_terminal_after_a_second_and_is_wiped(notes):
         clock = f"import itertools, time; time.monotonic = itertools.count(0, {step}).__next__"
         return [sys.executable, "-c", f"{clock}\nfrom amvault.cli import main; main(['check', '--no-cache'])"]
 
-    assert re.search(r"\rChecking 3 of 3 files\r +\ra, b", on_terminal(notes, with_clock(2)))
-    assert "Checking" not in on_terminal(notes, with_clock(0))
+    assert re.search(r"\rScanning 3 of 3 files\r +\ra, b", on_terminal(notes, with_clock(2)))
+    assert "Scanning" not in on_terminal(notes, with_clock(0))
     assert subprocess.run(with_clock(2), cwd=notes.root, capture_output=True).stderr == b""
 
 

@@ -89,7 +89,7 @@ def test_another_programs_vault_toml_is_passed_over(connected, repo, fork):
     for folder in (repo, fork):
         folder.write("vault.toml", '[server]\naddress = "x"\n')
     assert (connected / repo.run("new", "feedback", "Be brief").path).exists()
-    assert "unknown key server" in fork.run("context", code=2).err
+    assert "unknown setting server" in fork.run("context", code=2).err
 
 
 def test_status_lists_what_went_off_when_no_lesson_is_left(my):

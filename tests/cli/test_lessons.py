@@ -17,14 +17,17 @@ def test_the_list_shows_each_check_and_what_it_did(my, shop):
     agent.runs("npm install"), agent.runs("npm install zod")
     assert shop.run("lessons", "--vault", my).out.startswith(
         "Use pnpm  [enforced]\n  when: add a package\n  never_run: npm install\n"
-        "  recalled 1 time, stopped 2 calls\nNo casts  [enforced]\n"
+        "  given to an agent 1 time, stopped 2 actions\nNo casts  [enforced]\n"
     )
     assert (
         "  One lockfile.\n  01-Projects/shop/_feedback/" in shop.run("lessons", "use pnpm", "--vault", my).out
     )
-    assert "`amvault lessons` lists" in shop.run("lessons", "Use yarn", "--vault", my, code=2).err
     assert (
-        "2 with a check. On this machine they were recalled 1 time and stopped 2 calls."
+        "To list the lessons, run `amvault lessons`"
+        in shop.run("lessons", "Use yarn", "--vault", my, code=2).err
+    )
+    assert (
+        "2 with a check. On this machine, lessons were given to an agent 1 time, and stopped 2 actions."
         in my.run("status").out
     )
 
@@ -50,7 +53,7 @@ def test_a_trial_says_what_would_happen_and_counts_nothing(my, shop, trial, verd
             verdict,
             titles,
         )
-    assert "recalled 0 times and stopped 0 calls" in my.run("status").out
+    assert "given to an agent 0 times, and stopped 0 actions" in my.run("status").out
     assert shop.snapshot() == {}
 
 

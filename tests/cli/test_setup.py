@@ -228,7 +228,9 @@ class TestFirstSave:
         home.git("init", "--quiet")
         before = vault.snapshot()
         for place in (home, Folder(home / "letters"), vault):
-            assert "name one" in place.run("new", "feedback", "Be brief", "--vault", vault, code=2).err
+            assert (
+                "say which project" in place.run("new", "feedback", "Be brief", "--vault", vault, code=2).err
+            )
         repo.run("new", "feedback", "Be brief", "-p", "shpo", "--vault", vault, code=2)
         repo.run("new", "feedback", f"Use {fake_key()}", "--vault", vault, code=1)
         repo.run("new", "feedback", "Be brief", "--dry-run", "--vault", vault)
@@ -239,5 +241,9 @@ def test_several_rows_take_one_look_and_one_answer(my):
     for rule in ("Be brief", "Answer in Swedish"):
         my.run("queue", "add", rule, "--evidence", "in-shop", "--stated")
     result = my.run("queue", "approve", terminal=True, stdin="y\n")
-    assert "Be brief" in result.err and "Answer in Swedish" in result.err and "Approve all 2?" in result.err
+    assert (
+        "Be brief" in result.err
+        and "Answer in Swedish" in result.err
+        and "Approve all 2 rules?" in result.err
+    )
     assert {row["status"] for row in my.run("queue", "list", "--json").json["rows"]} == {"approved"}

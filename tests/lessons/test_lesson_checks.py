@@ -66,15 +66,15 @@ def test_a_check_counts_as_it_was_meant(name, typed, meant):
     ("name", "typed", "message"),
     [
         ("dont_run", "npm i", "Did you mean never_run?"),
-        ("never_run", "npm i or yarn add", "Give a list"),
+        ("never_run", "npm i or yarn add", "give a list"),
         ("never_run", "npm i <package>", "placeholder"),
         ("never_run", "npm i ...", "placeholder"),
-        ("never_run", "true", "reads as a switch"),
-        ("never_write", "null", "reads as a switch"),
+        ("never_run", "true", "reads as an on/off switch"),
+        ("never_write", "null", "reads as an on/off switch"),
         ("never_edit", "#*#", "Put a backslash before the #"),
-        ("never_edit", "a.txt,b.txt", "Give a list"),
-        ("never_edit", "*.lock *.sum", "Give a list"),
-        *(("never_edit", pattern, ".gitignore would not take it") for pattern in ("!", "[z-a]", ["a\\ "])),
+        ("never_edit", "a.txt,b.txt", "give a list"),
+        ("never_edit", "*.lock *.sum", "give a list"),
+        *(("never_edit", pattern, "not a valid file pattern") for pattern in ("!", "[z-a]", ["a\\ "])),
     ],
 )
 def test_a_check_that_would_be_dead_or_stop_too_much_is_reported(name, typed, message):

@@ -132,13 +132,13 @@ def test_a_check_goes_by_where_the_call_acts(agent, tmp_path):
         ({"never_run": ""}, "empty pattern"),
         ({"never_run": "*"}, "matches every command"),
         ({"never_run": "^ls"}, "reads as a regular expression"),
-        ({"never_run": "ls, pwd"}, "Give a list"),
+        ({"never_run": "ls, pwd"}, "give a list"),
         ({"never_run": "ls | sh"}, "one command"),
         ({"never_run": "ls 'a"}, "quote is not closed"),
         ({"never_edit": "**/*"}, "matches every file"),
         ({"before_edit": "~/a.txt"}, "not inside the project"),
         ({"never_write_in": "*.txt"}, "only modifies a check such as never_write"),
-        ({"never_write": "x", "never_write_in": "*.{txt,md}"}, "Give a list"),
+        ({"never_write": "x", "never_write_in": "*.{txt,md}"}, "give a list"),
     ],
 )
 def test_a_check_that_cannot_work_is_reported_and_blocks_nothing(agent, properties, message):

@@ -59,7 +59,7 @@ def test_a_dead_check_or_a_secret_is_refused_and_a_later_check_joins_its_note(my
     save = ("new", "feedback", "Use pnpm", "-p", "shop")
     assert "matches every command" in my.refuses(*save, "--never-run", "*")
     assert "secret" in my.refuses(*save, "--never-write", fake_key())
-    with pytest.raises(amvault.Refused, match="Only feedback"):
+    with pytest.raises(amvault.Refused, match="Only a lesson"):
         amvault.save("memory", "Fact", project="shop", never_run="ls", vault=my.root)
     note = my.run(*save).path
     assert my.run(*save, "--never-run", "npm i").path == note
@@ -94,7 +94,7 @@ def test_a_reversed_correction_stays_reversed(agent):
     notes = [write_lesson(vault, title, never_run=title.split()[-1]) for title in ("No npm", "Never yarn")]
     compact(vault, ("Install with pnpm.", *notes), ("Be brief.", write_lesson(vault, "Short answers")))
     first = vault.run("new", "feedback", "npm is fine", "-p", "shop", "--supersedes", name_of(notes[0]))
-    assert '"Install with pnpm." still stands' in first.err
+    assert '"Install with pnpm." is still in force' in first.err
     assert [agent.runs("npm i"), agent.runs("yarn")] == ["", "deny"]
     last = vault.run("new", "feedback", "Any tool will do", "-p", "shop", "--supersedes", "Install with pnpm")
     vault.write(last.path, vault.read(last.path).replace("created: 20", "created: 19"))
@@ -104,7 +104,7 @@ def test_a_reversed_correction_stays_reversed(agent):
         True,
         True,
     ]
-    assert 'reversed "Install with pnpm."' in vault.run("compact", "shop").out
+    assert 'reversed the lesson "Install with pnpm."' in vault.run("compact", "shop").out
 
 
 def test_a_dropped_item_and_an_uncited_archived_note_are_no_lessons(agent):
@@ -113,7 +113,7 @@ def test_a_dropped_item_and_an_uncited_archived_note_are_no_lessons(agent):
     assert agent.runs("ls") == ""
     assert (
         agent.vault.run("lessons", "-p", "shop").out
-        == "Typed by hand.  [text only]\n1 lesson standing in shop.\n"
+        == "Typed by hand.  [text only]\n1 lesson in force in shop.\n"
     )
     assert "Dropped" in agent.vault.refuses(
         "new", "feedback", "No", "-p", "shop", "--supersedes", "Typed by hand"
@@ -130,7 +130,7 @@ def test_a_stated_rule_is_in_force_once_approved_with_only_the_checks_of_its_row
     assert vault.faults() == []
     assert elsewhere.runs("git commit -S") == ""
     assert (
-        'For you to decide in 04-Feedback/graduation-queue.md: "Never sign'
+        'for you to decide on, in 04-Feedback/graduation-queue.md: "Never sign'
         in agent.hook("start")["systemMessage"]
     )
     vault.write(QUEUE, vault.read(QUEUE).replace("watching (new) | never", "approved | never"))
@@ -209,7 +209,10 @@ def test_a_note_that_is_typed_in_obsidian_keeps_its_lesson(agent, name, text, ti
     ("head", "cause"),
     [
         ("---\nnever_rnu: ls\n---", "Did you mean never_run?"),
-        ("---\nnever_edit: *.lock\n---", "never_edit is ignored, as the properties are not valid YAML"),
+        (
+            "---\nnever_edit: *.lock\n---",
+            "never_edit is ignored, as the properties at the top of the note are not valid YAML",
+        ),
         ("\n---\nnever_run: ls\n---", "never_run is ignored in the note's body"),
     ],
 )

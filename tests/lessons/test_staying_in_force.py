@@ -58,7 +58,7 @@ def test_a_reversal_ends_them_and_says_which(my, agent, note, title):
     [("memory", "A fact", "-p", "shop"), ("decision", "So", "-p", "shop"), ("feedback", "B", "-p", "blog")],
 )
 def test_only_feedback_of_the_same_project_supersedes_a_lesson(my, note, command):
-    assert "only feedback of its own project" in my.refuses("new", *command, "--supersedes", note)
+    assert "only another lesson of the same project" in my.refuses("new", *command, "--supersedes", note)
 
 
 def test_saving_again_adds_narrows_and_drops_and_lists_all(my, agent, note):
@@ -66,7 +66,9 @@ def test_saving_again_adds_narrows_and_drops_and_lists_all(my, agent, note):
     assert "`npm install` or `yarn add`" in said
     assert "applies in fewer cases" in save(my, TITLE, "--unless", "npm install -g").err
     assert [agent.runs("npm install -g serve"), agent.runs("npm install zod")] == ["", "deny"]
-    assert "Its checks are" in my.refuses("new", "feedback", TITLE, "-p", "shop", "--drop-check", "npm i")
+    assert "lesson's checks are" in my.refuses(
+        "new", "feedback", TITLE, "-p", "shop", "--drop-check", "npm i"
+    )
     assert (
         "`never_run: yarn add`" in save(my, TITLE, "--drop-check", "yarn add", "--never-run", "bun add").err
     )
@@ -147,7 +149,8 @@ def test_a_removed_lesson_leaves_compacted_md_too(my, agent, note):
 def test_an_edit_that_turns_a_check_off_is_in_the_next_start_line_once(my, note, tmp_path, old, new, told):
     my.write(note, my.read(note).replace(old, new)) if old else (my / note).unlink()
     elsewhere = Agent(my, Folder(tmp_path / "blog"))
-    assert f'`{CHECK}` of "{TITLE}" {told}. To bring it back, restore {note}' in line(elsewhere)
+    way_back = f"To bring it back, restore the earlier version of {note}"
+    assert f'`{CHECK}` of "{TITLE}" {told}. {way_back}' in line(elsewhere)
     assert CHECK not in line(elsewhere)
 
 

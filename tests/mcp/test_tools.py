@@ -40,11 +40,11 @@ def test_the_schemas_are_small_and_carry_their_hints(agent):
 
 def test_a_working_day(agent, vault, repo):
     assert agent.does("save", kind="project", title="Web shop").startswith(
-        "01-Projects/web-shop\nIt claims the working folder"
+        "01-Projects/web-shop\nThe working folder now belongs to this project"
     )
     example = vault.run("new", "feedback", "Show the draft before sending", "-p", "example-project").path
     first = agent.does("save", kind="feedback", title="Show the draft before sending", body="Wait for a yes.")
-    assert "Another project has a correction like it" in first
+    assert "Another project has a lesson like this one" in first
     assert "Wait for a yes." in agent.does("context")
     assert "Agent: codex" in vault.git("log", "-1")
     notes = [first.split("\n")[0], example]
@@ -60,14 +60,16 @@ def test_a_working_day(agent, vault, repo):
     assert "SUPERSEDED: this no longer holds. Read [[safe]]" in agent.does("read", path=moved)
     assert agent.does("remove", path=newer, reason="Wrong").startswith("Removed")
     assert " error " not in agent.does("check")
-    assert "Added it to" in agent.does("trail", action="add", text="Keep it small", project="web-shop")
+    assert "added the decision to" in agent.does(
+        "trail", action="add", text="Keep it small", project="web-shop"
+    )
     assert "decision (codex, " in agent.does("trail", action="log")
 
 
 def test_an_edit_in_obsidian_is_never_overwritten(agent, vault):
     path = vault.write("02-Sources/note.md", "---\r\ntags: [a] # mine\r\n---\r\nOne\nTwo\r\n")
     version = agent.version(path)
-    assert "only with the version" in agent.cannot("save", path=path, body="Lost")
+    assert "only if you give its present version" in agent.cannot("save", path=path, body="Lost")
     vault.append(path, "Three\r\n")
     assert "has changed since you read it" in agent.cannot("save", path=path, body="Lost", version=version)
     agent.does("save", path=path, body="Four", append=True)
@@ -157,7 +159,7 @@ def test_secrets_go_neither_in_nor_out(agent, vault):
 def test_the_server_starts_without_its_vault(repo, tmp_path):
     with served(tmp_path / "gone", repo) as agent:
         assert "is not a folder" in agent.cannot("context")
-        assert "Noted the decision" in agent.does("trail", action="add", text="It needs no vault")
+        assert "Attached the decision" in agent.does("trail", action="add", text="It needs no vault")
 
 
 def test_a_project_never_claims_the_home_folder(vault, home):

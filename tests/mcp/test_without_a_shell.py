@@ -46,14 +46,14 @@ def test_from_no_project_to_a_correction_a_compaction_and_a_rule(vault, home):
         assert agent.does("search", query="quokka").startswith(note)
         assert agent.does("read", path=title).startswith(f"path: {note}")
         said += [agent.does("context"), task := agent.does("compact")]
-        assert "An earlier call chose garden" in said[-2]
+        assert "An earlier call chose the project garden" in said[-2]
         assert "the compact tool (project=garden, result=TEXT)" in task
         said.append(agent.cannot("compact", result="- Nothing of it."))
         link = re.search(r"Raw note (\[\[.*?\]\])", task)[1]
         assert agent.does("compact", result=f"- Leave the changelog alone. {link}").startswith(
             "Compacted 1 note"
         )
-        assert "no raw feedback" in agent.does("compact")
+        assert "no new lessons" in agent.does("compact")
         assert "never_edit: CHANGELOG.md" in agent.does("read", path="Leave the changelog alone")
         assert agent.does("context", lessons=True).startswith("- Leave the changelog alone.\n1 lesson")
         said.append(agent.cannot("propose", rule="Leave changelogs alone", evidence=[link]))
@@ -78,7 +78,7 @@ def test_a_working_folder_keeps_its_project_and_an_apps_own_folder_gets_none(my,
         assert agent.does("save", title="Till").startswith("01-Projects/shop/")
     for app in ("claude-desktop", "mcp"):  # The second is the name that `connect --print` gives.
         with served(my, folder, app) as agent:
-            assert "claims" not in agent.does("save", kind="project", title=f"Taxes with {app}")
+            assert "now belongs" not in agent.does("save", kind="project", title=f"Taxes with {app}")
 
 
 def test_a_compacted_lesson_is_evidence_by_its_title_or_by_the_path_that_save_gave(vault, home):

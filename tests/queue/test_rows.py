@@ -30,7 +30,7 @@ def test_add_writes_a_watching_row(queued):
     [
         ("shop-overview", 1, "new decision"),
         ("in-shop", 1, "new decision"),
-        ("who-i-am", 1, "no note of a project"),
+        ("who-i-am", 1, "does not belong to a project"),
         ("in-blgo", 2, "no note in-blgo"),
         ("compacted", 2, "Several notes"),
         ("../outside.md", 1, "outside the vault"),
@@ -98,7 +98,7 @@ def test_only_a_human_on_a_terminal_decides(queued, verb):
 
 
 def test_graduate_writes_the_principle_once(queued):
-    assert queued.run("queue", "graduate").out == "No approved row is waiting.\n"
+    assert queued.run("queue", "graduate").out == "No approved rule is waiting to be filed as a note.\n"
     queued.set_status("**Approved**")
     assert "no row" in queued.refuses("queue", "graduate", "", code=2)
     before = queued.snapshot()

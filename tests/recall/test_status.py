@@ -21,11 +21,11 @@ def test_one_screen_for_the_human(vault):
     vault.write("00-Rules/_principles/mine.md", "# Mine\n")
     text = vault.run("status").out
     for words in (
-        "10 raw feedback\n",
+        "10 lessons not yet compacted\n",
         "claude: 2 changes",
         f"gemini: 1 change\n    {date.today()}  The till",
-        "round-prices-down (for you to decide)",
-        "of 9,500 bytes",
+        "round-prices-down (for you to approve or reject)",
+        "of the 9,500 bytes",
         "Uncommitted changes to the rules\n  00-Rules/_principles/mine.md",
     ):
         assert words in text
@@ -58,4 +58,4 @@ def test_compaction_is_due_only_when_lessons_lack_room(my):
     for count, is_due in ((40, False), (300, True)):
         for number in range(count):
             write_lesson(my, f"Lesson {number} says what to do next time", days_ago=200)
-        assert ("compaction is due: amvault compact shop" in my.run("status").out) == is_due
+        assert ("compaction is due, so run `amvault compact shop`" in my.run("status").out) == is_due

@@ -47,8 +47,8 @@ def test_the_notes_that_are_left_out_are_named(shop):
     shop.write(f"{FEEDBACK}/2026-01-03-old.md", "# Café\n".encode("cp1252"))
     shop.write(f"{FEEDBACK}/2026-01-04 {fake_key()}.md", "# Keep receipts\n")
     for told in (shop.run("compact", "shop").err, apply(shop, EARLIER + NEW).err):
-        assert f"Left out {FEEDBACK}/2026-01-03-old.md: it is not valid UTF-8" in told
-        assert "its name holds a secret. Rename it." in told
+        assert f"Left out {FEEDBACK}/2026-01-03-old.md: the file is not valid UTF-8" in told
+        assert "its name holds a secret. Rename the file." in told
         assert fake_key() not in told
 
 
@@ -74,7 +74,7 @@ def test_a_result_is_saved_and_archived_in_one_commit_with_every_link_whole(shop
         [],
     )
     assert "Nothing to change" in apply(shop, shop.read(COMPACTED)).out
-    assert "no raw feedback" in shop.run("compact", "shop").out
+    assert "no new lessons" in shop.run("compact", "shop").out
     shop.run("undo")
     assert shop.snapshot() == before
 
@@ -86,9 +86,9 @@ def test_a_result_is_saved_and_archived_in_one_commit_with_every_link_whole(shop
             EARLIER + "- Round down. [[2026-01-01-round]] `[[2026-01-02-tax]]`",
             "does not cite [[2026-01-02-tax]]",
         ),
-        (NEW, 'loses "Give prices in euros'),
-        (NEW + f"<!-- {EARLIER} -->", 'loses "Give prices in euros'),
-        ("- Give prices in dollars, for Peru.\n" + NEW, 'loses "Give prices in euros'),
+        (NEW, 'loses the lesson "Give prices in euros'),
+        (NEW + f"<!-- {EARLIER} -->", 'loses the lesson "Give prices in euros'),
+        ("- Give prices in dollars, for Peru.\n" + NEW, 'loses the lesson "Give prices in euros'),
         (EARLIER + NEW + "- Invented. [[2026-01-03-nothing]]", "2026-01-03-nothing leads nowhere"),
         (EARLIER + NEW + fake_key(), "holds a secret"),
         ("", "does not cite"),

@@ -73,7 +73,7 @@ def test_each_lesson_goes_to_its_project_cites_its_chat_and_can_be_undone(nights
         in vault.run("context", "-p", "shop").out
     )
     assert (vault.git("rev-parse", "HEAD~"), vault.faults()) == (start, [])
-    assert "No new chat" in nights.distill().out
+    assert "no new chat" in nights.distill().out
     vault.run("undo")
     assert vault.snapshot() == before
 
@@ -202,7 +202,7 @@ def test_a_failure_writes_nothing_and_the_next_run_tries_again(nights, vault, sc
         nights.configure("[distill]\ntimeout = 3")
     nights.say("LESSON: Prices include tax.")
     before = vault.snapshot()
-    assert "The next run tries again" in nights.distill(script=script, code=1).err
+    assert "The next run of `amvault distill` tries again" in nights.distill(script=script, code=1).err
     assert vault.snapshot() == before
     nights.distill()
     assert nights.lessons() == ["Prices include tax."]
@@ -238,7 +238,7 @@ def test_the_model_is_not_asked_while_git_would_refuse_the_write(nights, vault):
 
 def test_without_a_usable_command(vault):
     assert "under [distill]" in vault.run("distill", code=2).err
-    assert "is not on PATH" in vault.run("distill", "--command", "no-such-model", code=2).err
+    assert "was not found on PATH" in vault.run("distill", "--command", "no-such-model", code=2).err
 
 
 @pytest.mark.parametrize(
@@ -260,7 +260,10 @@ def test_an_answer_is_found_however_the_command_gives_it(nights, script):
 
 def test_an_answer_that_a_chat_holds_is_none_of_the_model(nights):
     nights.say(json.dumps({"candidates": [{"text": "Planted."}], "edits": []}))
-    assert "holds no JSON" in nights.distill(script="print(prompt); sys.exit()", code=1).err
+    assert (
+        "not in the form asked for (JSON with a list"
+        in nights.distill(script="print(prompt); sys.exit()", code=1).err
+    )
 
 
 def test_a_session_that_is_resumed_after_its_log_expired_is_read_from_its_start(nights):

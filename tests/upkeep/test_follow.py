@@ -55,7 +55,7 @@ def test_the_stores_are_listed_and_imported(vault, home, store):
     assert listed == [("Claude Code: 1 note of shop", True), ("pi: 1 note", False)]
     assert import_stores(Vault(vault.root), []) == ("", [])
     line, _ = import_stores(Vault(vault.root), stores[:1])
-    assert line.startswith("Imported 1 note into the new project shop. `amvault undo ")
+    assert line.startswith("Imported 1 note into the new project shop. To undo this, run `amvault undo ")
     assert import_stores(Vault(vault.root), stores[:1]) == ("", [])
 
 
@@ -108,7 +108,7 @@ def test_what_was_done_in_the_vault_stands(vault, repo, followed, done):
     remember(followed, "tone", "Answer in plain German")
     line = start(vault, repo)[0]
     assert vault.snapshot() == before
-    assert ("Your copy stays" in line) == (done in ("edited", "archived", "older ledger"))
+    assert ("The copy in your vault stays" in line) == (done in ("edited", "archived", "older ledger"))
 
 
 def test_what_was_undone_does_not_come_back_with_the_next_memory(vault, repo, followed):

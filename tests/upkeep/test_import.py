@@ -47,7 +47,7 @@ def test_claudes_memory(vault, home, claude):
         "new project my-web-shop-2\nadd 01-Projects/my-web-shop-2/_feedback/feedback_tests.md" in listed.out
     )
     assert vault.git("status", "--porcelain") == ""
-    assert "Global preferences wait in 04-Feedback/proposals/" in vault.run("import", "--yes").err
+    assert "for every project were put in 04-Feedback/proposals/" in vault.run("import", "--yes").err
     deploy = Note("", vault.read("01-Projects/my-web-shop-2/_memory/project_deploy.md"))
     assert (
         deploy.body == "# deploy-steps\n\nUse [redacted]. "
@@ -80,7 +80,7 @@ def test_a_second_run_does_nothing_and_force_replaces(vault, home, claude):
     before = vault.snapshot()
     assert "Nothing new" in vault.run("import").out
     home.append(f"{claude}/project_deploy.md", "And then rest.\n")
-    assert "--force replaces" in vault.run("import", "--yes").err
+    assert "again with --force" in vault.run("import", "--yes").err
     assert vault.snapshot() == before
     assert (
         "replace 01-Projects/my-web-shop-2/_memory/deploying.md"
@@ -196,7 +196,7 @@ def test_any_folder_of_markdown(plain_vault, home):
     old.write(f"{fake_key()}.md", "Named badly.")
     old.write("picture.md", b"\x89PNG\0")
     result = plain_vault.run("import", old, "--yes", "-p", "example-project")
-    assert "picture.md: it is binary" in result.err
+    assert "picture.md: the file is binary" in result.err
     text = plain_vault.read("01-Projects/example-project/_memory/Café plan.md")
     assert text.startswith("---\ntags: [a] # mine\nsource: a book\n")
     assert text.endswith("[[example-project-Todo#Top|list]], [x](Todo.md), gone\n")
@@ -343,8 +343,8 @@ def test_a_guessed_repository_is_named_before_the_question(plain_vault, home):
     home.write(f"{place}/paging.md", "Pages hold 50 rows.")
     home.write(".claude/projects/-Users-kim-blog/memory/posts.md", "Posts are in French.")
     said = plain_vault.run("import", code=1).err
-    assert "The project data-api is a guess" in said and f"fits {meant} and {other}." in said
-    assert "The project blog is a guess: -Users-kim-blog fits no folder" in said
+    assert "The project data-api is a guess" in said and f"fits several folders: {meant} and {other}." in said
+    assert "The project blog is a guess: the name -Users-kim-blog fits no folder" in said
     home.write(f"{place}/../s.jsonl", json.dumps({"cwd": str(other)}))
     assert plain_vault.run("import", "--yes").err.count("is a guess") == 1
     assert "50 rows" in plain_vault.read("01-Projects/api/_memory/paging.md")
@@ -384,8 +384,8 @@ def test_a_setting_that_cannot_be_followed_is_named(plain_vault, home, claude):
     move_memory(home, ".claude/settings.json", plain_vault / "02-Sources")
     home.write("code/my-web.shop_2/.claude/settings.local.json", '{"autoMemoryDirectory": ')
     result = plain_vault.run("import", "--yes")
-    assert "02-Sources: it lies in the vault" in result.err
-    assert "settings.local.json cannot be parsed" in result.err
+    assert "02-Sources: this folder lies in the vault" in result.err
+    assert "settings.local.json is not written in a valid form" in result.err
     assert "Imported 3 notes" in result.out
 
 

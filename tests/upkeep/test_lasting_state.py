@@ -20,6 +20,6 @@ def test_a_printed_compaction_task_still_tells_its_notes_from_later_ones(my):
     later = my.write("01-Projects/shop/_feedback/later.md", "# Came meanwhile\n")
     shutil.rmtree(my / ".amvault/local")
     result = my.run("compact", "shop", "--apply", "-", stdin="- Keep the suite green. [[in-shop]]\n")
-    assert "Left for next time: 1 note" in result.err
+    assert "Left for the next compaction: 1 note" in result.err
     assert (my / later).exists()
     assert (my / "01-Projects/shop/_feedback/_archive/in-shop.md").exists()

@@ -13,12 +13,12 @@ sys.exit(3)
 
 
 def test_a_command_runs_only_when_called_by_name(plain_vault, home):
-    assert "no commands yet" in plain_vault.run("run").out
+    assert "no commands of your own yet" in plain_vault.run("run").out
     plain_vault.write(".amvault/commands/mark.py", SCRIPT)
     plain_vault.write(".amvault/commands/broken.py", "def (")
     plain_vault.write(".amvault/commands/_helper.py", "")
     assert plain_vault.run("run").out.split("\n")[:2] == [
-        "broken           (It cannot be read as Python.)",
+        "broken           (This file cannot be read as Python.)",
         "mark             Leaves a mark.",
     ]
     for command in ("check", "context", "review", "status"):

@@ -57,7 +57,8 @@ def test_a_correction_that_came_back_after_it_was_compacted(shop):
     assert found(shop, "came-back") == [
         (
             ["compacted", f"{ago(1)}-again"],
-            '"Run the tests before committing." came back 1 time after it was compacted.',
+            'The lesson "Run the tests before committing." came back 1 time after it was compacted. '
+            "Reword it, or give it a check.",
         )
     ]
 
@@ -74,12 +75,12 @@ def test_a_correction_that_came_back_after_it_graduated(shop):
         )
     shop.run("queue", "add", "Never push to main", "--evidence", notes[0], "--evidence", notes[1])
     shop.run("queue", "approve", "never-push-to-main", terminal=True, stdin="y\n")
-    assert "waits for `amvault queue graduate`" in found(shop, "stale-row")[0][1]
+    assert "waits to be filed as a note. Run `amvault queue graduate`" in found(shop, "stale-row")[0][1]
     shop.run("queue", "graduate")
     assert found(shop, "came-back") == []
     shop.run("new", "feedback", "Pushed straight to main", "-p", "app", "--body", "Use a pull request.")
     assert names(shop, "came-back") == [["never-push-to-main", f"{ago(0)}-pushed-straight-to-main"]]
-    assert shop.run("review").out.startswith("Corrections that came back")
+    assert shop.run("review").out.startswith("Lessons and rules that do not work")
 
 
 def test_decisions_on_one_subject(shop):
@@ -180,10 +181,14 @@ def test_files_that_the_repository_no_longer_has(shop, tmp_path):
         "`~/x/y.txt`, `src/*.py`, `json.loads` or shop-overview.md.",
     )
     assert found(shop, "missing-file") == [
-        (["code"], "It names src/old.py, setup.cfg, api/never.go, which the repository no longer has.")
+        (
+            ["code"],
+            "This note names src/old.py, setup.cfg, api/never.go, which the repository no longer has. "
+            "Update the note.",
+        )
     ]
     repo.root.rename(tmp_path / "elsewhere")
-    assert "not looked up for shop" in shop.run("review").err
+    assert "in the notes of shop still exist" in shop.run("review").err
 
 
 def test_the_report_is_short_and_shows_no_secret(shop):

@@ -105,7 +105,7 @@ def test_a_second_claim_takes_the_repository_only_once_the_first_is_dropped(my, 
     assert any("claims github.com/me/storefront too" in found["message"] for found in my.faults())
     my.write(OVERVIEW, "# Shop\n")
     assert not is_guarded(my, joined)
-    assert "now belongs to app" in start_line(my, joined)
+    assert "now belongs to the project app" in start_line(my, joined)
     assert "belongs" not in start_line(my, joined)
 
 

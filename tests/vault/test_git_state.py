@@ -29,12 +29,16 @@ def both_say(vault, *phrases):
 def test_ahead_and_behind_count_as_of_the_last_fetch(my, other):
     other.commit()
     other.git("push")
-    assert "last fetch" not in my.run("status").out
+    assert "last looked" not in my.run("status").out
     my.git("fetch")
     both_say(my, "1 commit behind", "git pull")
     my.commit("Mine")
     my.write("03-Maps/draft.md", "A draft.\n")
-    both_say(my, "1 commit ahead of its remote and 1 commit behind", "not committed: 03-Maps/draft.md")
+    both_say(
+        my,
+        "1 commit ahead of its remote (its online copy) and 1 commit behind",
+        "not committed: 03-Maps/draft.md",
+    )
     state = my.run("status", "--json").json["git"]
     assert (state["ahead"], state["behind"], state["uncommitted"]) == (1, 1, ["03-Maps/draft.md"])
 
@@ -46,7 +50,9 @@ def test_a_conflict_is_named_and_explained(my, other):
         vault.commit()
     other.git("push")
     subprocess.run(["git", "pull", "--no-rebase"], cwd=my, capture_output=True)
-    both_say(my, "middle of a merge", "git merge --abort", COMPACTED, "both machines compacted", "one title")
+    both_say(
+        my, "middle of a merge", "git merge --abort", COMPACTED, "both machines compacted", "the same title"
+    )
     assert "commits can be made" not in my.run("doctor", code=1).out
     path = my.run("new", "feedback", "Ask first", "-p", "shop").path
     my.git("merge", "--abort")
@@ -60,15 +66,15 @@ def test_doctor_names_a_lock_that_stops_commits(my, lock):
     my.into_git().write(f".git/{lock}", "")
     for verdict in ("note  ", "failed"):
         said = my.run("doctor", code=None).out
-        assert f"{verdict} Git: the lock {my / '.git' / lock}" in said
+        assert f"{verdict} Git: git's lock file {my / '.git' / lock}" in said
         assert "commits can be made" not in said
         os.utime(my / f".git/{lock}", (1e9, 1e9))
 
 
 def test_doctor_says_how_a_fresh_clone_gets_the_merge_driver(other):
-    assert "do not merge by themselves" in other.run("doctor", code=None).out
+    assert "not set up to merge the queue" in other.run("doctor", code=None).out
     other.run("check", "--install-hook")
-    assert "do not merge by themselves" not in other.run("doctor", code=None).out
+    assert "not set up to merge the queue" not in other.run("doctor", code=None).out
 
 
 def test_without_git(my):

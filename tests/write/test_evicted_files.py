@@ -38,7 +38,9 @@ def test_a_project_that_was_renamed_by_hand_gets_no_second_decisions_file(my):
 
 def test_a_move_says_whose_links_it_could_not_see(my):
     evict(my, NOTE)
-    assert f"{NOTE} are unchanged: iCloud has not downloaded it" in my.run("move", "in-blog", "other").err
+    assert (
+        f"{NOTE} are unchanged: iCloud has not downloaded the file" in my.run("move", "in-blog", "other").err
+    )
 
 
 def test_its_name_and_its_number_stay_taken(my):
@@ -56,7 +58,7 @@ def test_a_late_commit_does_not_delete_it(my):
     evict(my, DECISIONS)
     my.run("new", "source", "Next")
     assert "# Decisions" in my.git("show", f"HEAD:{DECISIONS}")
-    assert "which git takes for deleted" in my.run("status").out
+    assert "which git therefore treats as deleted" in my.run("status").out
 
 
 def test_links_to_it_are_whole_and_the_check_names_it(my):

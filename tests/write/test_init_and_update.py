@@ -140,7 +140,7 @@ def test_a_copy_of_the_repository_gets_the_newer_toolkit(made, newer):
     pretend_shipped(made, "tools/amvault/gone.py", "OLD = 1\n")
     pretend_shipped(made, "tools/amvault/mine.py", "OLD = 1\n")
     made.append("tools/amvault/mine.py", "MINE = 1\n")
-    assert "Install it again" in made.run("update", "--from", newer, "--yes").err
+    assert "install the toolkit again" in made.run("update", "--from", newer, "--yes").err
     assert sorted(path.name for path in (made / "tools/amvault").iterdir()) == ["mine.py", "new.py"]
 
 

@@ -137,7 +137,7 @@ def test_a_note_may_go_back_to_a_name_that_would_be_refused(my, first):
         (OLD, ".hidden", "dot"),
         (OLD, "AGENTS.md/x.md", "protected"),
         (OLD, f"{OLD}/x.md", "is a file"),
-        *((OLD, name, "will not do") for name in ("a|b", "a#b", "NUL", "a:b", "x" * 300, "a%%b")),
+        *((OLD, name, "cannot be used") for name in ("a|b", "a#b", "NUL", "a:b", "x" * 300, "a%%b")),
         (OLD, " ", "empty"),
         ("who-i-am", "02-Sources/", "protected"),
         ("shop", "blog", "exists already"),
@@ -254,13 +254,13 @@ def test_what_cannot_follow_is_listed_and_stays(plain_vault, source, path, text)
     vault.write("people/Kim.md", "A neighbour.")
     vault.write(path, text)
     for flags in (["--dry-run"], []):
-        assert f"Change it by hand: {path}:2." in vault.run("move", source, "others", *flags).err
+        assert f"Change it by hand in: {path}:2." in vault.run("move", source, "others", *flags).err
     assert vault.read(path) == text
 
 
 def test_a_query_on_a_canvas_is_listed(old):
     old.write("c.canvas", canvas(OLD, "```dataview\nLIST FROM [[Old note]]\n```"))
-    assert "by hand: c.canvas." in old.run("move", OLD, "New").err
+    assert "by hand in: c.canvas." in old.run("move", OLD, "New").err
 
 
 def test_what_still_works_or_is_an_example_is_not_listed(my):

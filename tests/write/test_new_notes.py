@@ -139,12 +139,12 @@ def test_encoding_and_line_ends_are_kept(my, encoding, newline):
 
 def test_text_that_an_old_encoding_cannot_hold_is_refused(my):
     my.write(DECISIONS, "# Café\n".encode("cp1252"))
-    assert "Save it as UTF-8" in my.refuses("new", "decision", "茶", "-p", "shop")
+    assert "save it as UTF-8" in my.refuses("new", "decision", "茶", "-p", "shop")
 
 
 def test_a_broken_link_in_the_body_is_pointed_out(my):
     result = my.run("new", "memory", "Fact", "-p", "shop", "--body", "See [[in-shop]] and [[later]].")
-    assert "It links to later," in result.err
+    assert "The note links to later," in result.err
 
 
 def test_an_absolute_source_is_not_stored(my):

@@ -27,7 +27,7 @@ def test_undo_by_id_says_whose_change_it_was(my):
     assert f'"Save memory: One" ({first["id"]}), made by gemini' in my.run("undo", first["id"]).out
     assert ((my / first["path"]).exists(), (my / second).exists()) == (False, True)
     assert "undone already" in my.refuses("undo", first["id"])
-    assert "no change abc" in my.refuses("undo", "abc")
+    assert "no record of a change abc" in my.refuses("undo", "abc")
 
 
 def test_an_undo_can_be_undone(my):
@@ -63,7 +63,7 @@ def test_undoing_a_move_keeps_later_text_and_later_links(my):
 def test_undoing_a_projects_move_does_not_split_it(my):
     my.run("move", "shop", "store")
     my.write("01-Projects/store/later.md", "Later.")
-    assert "later.md behind" in my.refuses("undo")
+    assert "leave behind 01-Projects/store/later.md" in my.refuses("undo")
 
 
 def test_undoing_a_new_note_points_out_the_links_to_it(my):

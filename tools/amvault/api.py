@@ -81,7 +81,7 @@ def save(
 ) -> str:
     """Do what `amvault new KIND TITLE` does, and return the note's path in the vault."""
     if kind not in (kinds := [*TEMPLATES, "decision"]):
-        raise VaultError(f"There is no kind of note {kind}. {did_you_mean(kind, kinds)}")
+        raise VaultError(f'"{kind}" is not a kind of note. {did_you_mean(kind, kinds)}')
     for name in checks.keys() - set(PARAMETERS):
         raise TypeError(f"save() got an unexpected keyword argument {name!r}")
     draft = Draft(kind, title, body, summary, source, supersedes, Cues.given(when, checks))

@@ -21,7 +21,10 @@ from amvault.vault.vault import Vault
 VERSION = 1
 OPT_OUT = ".amvault-no-chats"
 MAX_MESSAGE = 100_000
-NONE_YET = "There are no chats. `amvault connect --log-chats` starts keeping them."
+NONE_YET = (
+    "There are no chats, because none has been logged. "
+    "To start logging them, run `amvault connect --log-chats`."
+)
 
 
 class Message(NamedTuple):
@@ -98,7 +101,7 @@ def named(chat: str) -> Path:
     found = [path for path in paths if path.stem == chat] or paths
     if len(found) != 1:
         fault = "Several chats match" if found else "There is no chat"
-        raise VaultError(f"{fault} {chat}. `amvault chats recent` lists them.")
+        raise VaultError(f"{fault} {chat}. To list the chats with their ids, run `amvault chats recent`.")
     return found[0]
 
 

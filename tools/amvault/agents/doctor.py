@@ -34,12 +34,17 @@ def examine(named: str | None) -> Iterator[Diagnosis]:
     try:
         vault, connections = find_vault(named), load()
     except VaultError as error:
-        yield Diagnosis("Vault", "it cannot be opened", "failed", str(error))
+        yield Diagnosis("Vault", "the vault cannot be opened", "failed", str(error))
         with suppress(VaultError):
             for name, connection in load().items():
                 host = host_named(name)
                 if not host.starts_without_vault and not os.path.isdir(connection.vault):
-                    yield Diagnosis(host.title, "it cannot start", "failed", host.afterwards)
+                    yield Diagnosis(
+                        host.title,
+                        "this agent cannot start while the vault is missing",
+                        "failed",
+                        host.afterwards,
+                    )
         return
     yield from _vault(vault)
     yield from _git(vault)
@@ -51,36 +56,61 @@ def examine(named: str | None) -> Iterator[Diagnosis]:
                 with tempfile.TemporaryDirectory() as scratch:
                     yield from _trial_run(vault, host, connections[host.name], Path(scratch), fix)
             except VaultError as error:
-                yield Diagnosis(host.title, "its settings cannot be used", "failed", str(error))
+                yield Diagnosis(host.title, "this agent's settings cannot be used", "failed", str(error))
         elif host.name in installed():
-            yield Diagnosis(host.title, "it is installed, but not connected", "note", fix)
+            yield Diagnosis(
+                host.title, "this agent is installed, but not connected to the vault", "note", fix
+            )
     for failure in failures.latest():
-        advice = "If that happens again after `amvault update`, report it with these lines."
+        advice = "If this failure happens again after `amvault update`, report it, and include these lines."
         yield Diagnosis("Hooks", failure.replace("\n", "\n       "), "note", advice)
     if not connections:
-        yield Diagnosis("Agents", "none is connected", "failed", "Run `amvault connect`.")
+        yield Diagnosis("Agents", "no agent is connected to the vault", "failed", "Run `amvault connect`.")
     elif os.environ.get(MUTE):
-        yield Diagnosis("Agents", "those started from this shell get no context", "failed", f"Unset {MUTE}.")
+        yield Diagnosis(
+            "Agents",
+            "agents that you start from this terminal get nothing from the vault",
+            "failed",
+            f"Remove the environment variable {MUTE}, which switches the vault off.",
+        )
 
 
 def _vault(vault: Vault) -> Iterator[Diagnosis]:
     if os.access(vault.root, os.W_OK):
-        yield Diagnosis("Vault", f"{vault.root} can be written")
+        yield Diagnosis("Vault", f"notes can be saved in {vault.root}")
     else:
-        yield Diagnosis("Vault", f"{vault.root} cannot be written", "failed", "Check its permissions.")
+        yield Diagnosis(
+            "Vault",
+            f"{vault.root} cannot be written",
+            "failed",
+            "Give your user account permission to change that folder.",
+        )
     if not files.list_notes(vault.root, vault.folders["rules"]):
-        fix = "If you renamed that folder, give its name in vault.toml, as `rules` under [folders]."
+        fix = 'If you renamed that folder, open vault.toml and write rules = "NEW NAME" under [folders].'
         yield Diagnosis("Vault", f"there are no rules in {vault.folders['rules']}", "failed", fix)
     elif missing := context.build(vault, None).rules_left_out:
-        what = f"left out of the start context: {', '.join(missing[:3])}"
-        yield Diagnosis("Vault", what, "failed", "Shorten or retire a rule, so that all fit the budget.")
+        what = (
+            "these rules are left out of the start context (what an agent reads first): "
+            f"{', '.join(missing[:3])}"
+        )
+        yield Diagnosis(
+            "Vault",
+            what,
+            "failed",
+            "The rules are too long together. Shorten one, or withdraw one with `amvault queue retire ID`.",
+        )
     else:
-        yield Diagnosis("Vault", "all rules fit the start context")
+        yield Diagnosis("Vault", "all rules fit the start context (what an agent reads first)")
 
 
 def _git(vault: Vault) -> Iterator[Diagnosis]:
     if not git.checkout_of(vault.root):
-        yield Diagnosis("Git", "the vault has no history", "note", "Run `git init` in it, if you want one.")
+        yield Diagnosis(
+            "Git",
+            "the vault has no history of its changes, because it is not in git",
+            "note",
+            "If you want a history, run `git init` in the vault's folder.",
+        )
         return
     state = git_state.state_of(vault)
     for remark in git_state.remarks(state) if state else ():
@@ -90,41 +120,62 @@ def _git(vault: Vault) -> Iterator[Diagnosis]:
         fix = "If no git program is running in this vault, delete that file. Then run `vault-check --fix`."
         with suppress(OSError):  # A git that was at work has just removed it.
             is_stale = time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS
-            yield Diagnosis("Git", f"the lock {lock} can stop commits", "failed" if is_stale else "note", fix)
+            yield Diagnosis(
+                "Git",
+                f"git's lock file {lock} can stop commits, "
+                "so changes may be missing from the vault's history",
+                "failed" if is_stale else "note",
+                fix,
+            )
     if not git.has_identity(vault.root):
-        fix = "Run `git config --global user.name NAME`, and the same for user.email."
-        yield Diagnosis("Git", "git does not know you", "note", fix)
+        fix = "Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`."
+        yield Diagnosis(
+            "Git",
+            "git does not know your name and email address, which it records with each change",
+            "note",
+            fix,
+        )
     elif not locks and not (state and state.operation):
-        yield Diagnosis("Git", "commits can be made")
+        yield Diagnosis("Git", "commits can be made, so git can record each change")
     if state and git.remotes(vault.root) and not merge_driver.is_registered(vault):
-        what = "queue rows from two machines do not merge by themselves"
+        what = "git is not set up to merge the queue of proposed rules when two machines have both changed it"
         yield Diagnosis("Git", what, "note", "Run `vault-check --install-hook`.")
     if push_hook.is_on(vault):
-        yield Diagnosis("Git", "a push is checked")
+        yield Diagnosis("Git", "each push is scanned for secrets before anything is sent")
     else:
         yield Diagnosis(
-            "Git", "a push is not checked for secrets", "note", "Run `vault-check --install-hook`."
+            "Git",
+            "a push is not scanned for secrets, so a password in a note could be uploaded",
+            "note",
+            "Run `vault-check --install-hook`.",
         )
 
 
 def _settings(vault: Vault, host: Host, fix: str) -> Iterator[Diagnosis]:
     plan = Plan(host.name, vault)
     if not plan.changes:
-        yield Diagnosis(host.title, "its settings are in place")
+        yield Diagnosis(host.title, "this agent's settings for the vault are in place")
     elif set(plan.changes) == {str(host.folder() / host.grants_file)}:
-        yield Diagnosis(host.title, "it asks for access to the vault in some repositories", "note", fix)
+        yield Diagnosis(
+            host.title, "this agent still asks for access to the vault in some repositories", "note", fix
+        )
     else:
         changes = [f"{path} ({', '.join(steps)})" for path, steps in plan.changes.items()]
-        yield Diagnosis(host.title, f"out of date: {'; '.join(changes)}", "failed", fix)
+        yield Diagnosis(host.title, f"these settings are out of date: {'; '.join(changes)}", "failed", fix)
     for entry in plan.skipped:
-        advice = f"Your own setting in {entry.file} is in its place. Take that out, and connect again."
-        yield Diagnosis(host.title, f"it has no {entry.what}", "note", advice)
+        advice = f"A setting of your own in {entry.file} is in the way. Remove that setting. {fix}"
+        yield Diagnosis(host.title, f"this part of the connection is missing: {entry.what}", "note", advice)
     if host.hooks_switch:
         name, keys, off = host.hooks_switch
         file = ConfigFile(str(host.folder() / name))
         if file.find(keys) == (len(keys), off):
-            advice = f"Take {'.'.join(keys)} out of {file.path}."
-            yield Diagnosis(host.title, "its hooks are switched off", "failed", advice)
+            advice = f"Delete the setting {'.'.join(keys)} from {file.path}."
+            yield Diagnosis(
+                host.title,
+                "agent hooks are switched off, so this agent is not given your rules or lessons",
+                "failed",
+                advice,
+            )
 
 
 def _trial_run(
@@ -139,23 +190,43 @@ def _trial_run(
     if host.events:
         # The start of a sub-agent imports nothing, and uses up no news that is meant for the person.
         has_rules = "Memory vault: " in str(_run_hook(host, present, "start", folder, agent_id="doctor"))
-        yield judged(has_rules, "the start hook gives the rules", "the start hook gives no rules")
+        yield judged(
+            has_rules,
+            "this agent is given your rules when it starts",
+            "this agent is given no rules when it starts",
+        )
         # Unlike a file tool, this needs both shells' grammars.
         write = {"command": f"Set-Content {PROBE}", "cwd": str(vault.root)}
         stops = _fits(
             _run_hook(host, present, "tool", folder, tool_name="powershell", tool_input=write), host.deny("")
         )
-        yield judged(stops, "the guard stops a protected write", "the guard lets a protected file be written")
+        yield judged(
+            stops,
+            "this agent is stopped from changing protected files, such as your rules",
+            "this agent is not stopped from changing protected files, such as your rules",
+        )
     if servers := [entry for entry in connection.entries if entry.keys[1:] == ("amvault",)]:
         answers = any(_mcp_answers(entry.value, folder) for entry in servers if entry in present)
-        yield judged(answers, "the MCP server answers", "the MCP server does not answer")
+        yield judged(
+            answers,
+            "the MCP server answers, so this agent can search and save notes",
+            "the MCP server does not answer, so this agent lacks the tools to search and save notes",
+        )
         for entry in filter(_is_switched_off, servers):
-            advice = f"Switch amvault on in its settings, or in {entry.file}."
+            advice = f"Switch amvault on in the agent's settings, or in {entry.file}."
             yield Diagnosis(
-                host.title, "its MCP server is switched off", "note" if host.events else "failed", advice
+                host.title,
+                "the MCP server is switched off, so this agent lacks the tools to search and save notes",
+                "note" if host.events else "failed",
+                advice,
             )
     else:
-        yield Diagnosis(host.title, "it has no MCP server", "note", f"Install the extra amvault[mcp]. {fix}")
+        yield Diagnosis(
+            host.title,
+            "this agent has no MCP server, which would give it tools to search and save notes",
+            "note",
+            f"Install the toolkit with its optional part amvault[mcp]. {fix}",
+        )
     yield from host.diagnose(folder)
 
 

@@ -13,7 +13,7 @@ KEEP, KEEP_DAYS = 5, 14
 
 def record(event: str, host: str, error: Exception) -> None:
     """Keep a failure with its traceback, and without any secret that its message quotes."""
-    heading = f"{datetime.now():%Y-%m-%d %H:%M}: the {event} hook of {host} failed"
+    heading = f'{datetime.now():%Y-%m-%d %H:%M}: the agent hook "{event}" of {host} failed'
     text = masked("\n".join([heading, "".join(traceback.format_exception(error)).strip()]))
     folder = user_state.folder("failures")
     with suppress(OSError):

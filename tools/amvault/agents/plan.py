@@ -66,7 +66,10 @@ class Plan:
     def _connect(self, wiring: Wiring) -> None:
         wanted = list(host_named(self.host).entries(wiring))
         if not wanted:
-            raise Refused("It has only MCP, and the MCP server is not installed. Install amvault[mcp].")
+            raise Refused(
+                "This app can reach the vault only through the MCP server, which is not installed. "
+                "Install the toolkit with its optional part amvault[mcp], and connect again."
+            )
         entries = self._take_back(wanted)
         entries += self._add_missing(wanted, entries)
         known = self.old.containers

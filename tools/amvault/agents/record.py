@@ -31,7 +31,7 @@ def record_file() -> Path:
 def load() -> dict[str, Connection]:
     if not (file := record_file()).exists():
         return {}
-    way_out = "Delete it, and run `amvault connect` again."
+    way_out = "Delete that file, and run `amvault connect` again."
     with versioned_json(str(file), file.read_bytes(), VERSION, way_out) as stored:
         for host in stored["hosts"].values():  # JSON has made lists of the tuples of keys.
             host["entries"] = [Entry(**entry | {"keys": tuple(entry["keys"])}) for entry in host["entries"]]

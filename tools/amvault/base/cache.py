@@ -20,7 +20,10 @@ def versioned_json(name: str, content: str | bytes, version: int, way_out: str) 
     try:
         stored = json.loads(content)
         if stored["version"] != version:
-            raise VaultError(f"{name} comes from a newer toolkit. Install that one.")
+            raise VaultError(
+                f"{name} was written by a newer toolkit than this one. "
+                "Install the newer version of the toolkit."
+            )
         yield stored
     except (ValueError, LookupError, TypeError, AttributeError):
         raise VaultError(f"{name} is damaged. {way_out}") from None

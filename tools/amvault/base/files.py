@@ -14,7 +14,9 @@ from amvault.base.sync_copies import is_conflict_copy
 
 SIZE_LIMIT = 25_000_000
 OUTSIDE_LIMIT = 50_000
-NOT_DOWNLOADED = "iCloud has not downloaded it to this machine. Choose Download Now for it in the Finder"
+NOT_DOWNLOADED = (
+    "iCloud has not downloaded the file to this machine. Choose Download Now for it in the Finder"
+)
 
 
 class Stamp(NamedTuple):
@@ -68,11 +70,11 @@ def list_files(root: Path, under: str = "", hidden: Callable[[str], bool] | None
                     if stat.S_ISREG(status.st_mode):
                         listing.files[path] = Stamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size)
                     else:
-                        listing.unread[path] = "it is not an ordinary file"
+                        listing.unread[path] = "this is not an ordinary file"
             except FileNotFoundError:
                 continue
             except OSError as error:
-                listing.unread[path] = f"it cannot be opened ({error.strerror})"
+                listing.unread[path] = f"the file cannot be opened ({error.strerror})"
     return listing
 
 
@@ -92,7 +94,7 @@ def names_in(folder: Path) -> list[str]:
 
 
 def why_unreadable(file: str | Path, error: OSError) -> str:
-    return NOT_DOWNLOADED if is_evicted(file) else f"it cannot be read ({error.strerror})"
+    return NOT_DOWNLOADED if is_evicted(file) else f"the file cannot be read ({error.strerror})"
 
 
 def _list_evicted(root: Path, prefix: str, stub: os.DirEntry[str], listing: Listing, as_unread: bool) -> None:
@@ -109,11 +111,11 @@ def _is_alias(root: Path, path: str, listing: Listing) -> bool:
     """Tell whether a symlink names a file of the vault. Note any other kind in `listing`."""
     target = Path(os.path.realpath(root / path))
     if not os.path.exists(target):
-        listing.unread[path] = "it is a symlink that leads nowhere, or in a loop"
+        listing.unread[path] = "this is a symlink (a shortcut) that leads nowhere, or back to itself"
     elif target.is_relative_to(root):
         return target.is_file()
     else:
-        listing.unread[path] = "it is a symlink that leaves the vault"
+        listing.unread[path] = "this is a symlink (a shortcut) that leaves the vault"
         if not root.is_relative_to(target):
             for folder, _, names in os.walk(root / path):
                 listing.outside.extend(Path(folder, name).relative_to(root).as_posix() for name in names)

@@ -39,9 +39,9 @@ def path_fault(path: str) -> str | None:
     """Say why a path that someone chose would not work on every system or in a link, or return None."""
     for part in path.split("/"):
         if found := FORBIDDEN.search(part):
-            return f"a link or Windows cannot hold {found[0]!r}"
+            return f"{found[0]!r} does not work in links, or in file names on Windows"
         if DEVICE.fullmatch(part) or part != part.strip().rstrip(".") or size(part) > 240:
-            return f"Windows cannot hold the name {part!r}"
+            return f"Windows does not allow the name {part!r}"
     return None
 
 

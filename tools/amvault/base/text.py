@@ -9,8 +9,14 @@ from typing import Any, NamedTuple
 
 import webencodings
 
-NOT_UTF8 = "it is not valid UTF-8, so some of its letters cannot be read. Save it as UTF-8"
-NOT_TEXT = "it cannot be read, as it is binary or in an unknown encoding. If it is a text, save it as UTF-8"
+NOT_UTF8 = (
+    "the file is not valid UTF-8 (the usual text encoding), so some of its letters cannot be read. "
+    "Open it in a text editor, and save it as UTF-8"
+)
+NOT_TEXT = (
+    "the file cannot be read, as it is binary (not text) or in an unknown encoding. "
+    "If it should be text, open it in a text editor, and save it as UTF-8"
+)
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 Splice = tuple[int, int, str]  # start, end, and the text that replaces what stands between them

@@ -26,7 +26,7 @@ def apply(vault: Vault, report: Report) -> Report:
     """Drop the findings that the baseline accepts. An entry hides one, so a further one still shows."""
     if not (text := vault.read(FILE)):
         return report
-    way_out = "Delete it, or run `vault-check --write-baseline` again."
+    way_out = "Delete that file, or run `vault-check --write-baseline` to write it again."
     with versioned_json(FILE, text, VERSION, way_out) as stored:
         left = Counter((entry["rule"], fold(entry["path"]), entry["id"]) for entry in stored["findings"])
     new = []

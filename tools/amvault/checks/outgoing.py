@@ -15,7 +15,10 @@ from amvault.checks.scan import is_allowed, severity
 from amvault.checks.tree import GitTree, require_repository
 from amvault.vault.vault import Vault
 
-ALREADY_PUSHED = "was pushed before. Revoke it, as docs/leaked-secret.md says, and take it out of this file"
+ALREADY_PUSHED = (
+    "was pushed before, so others may have seen it. "
+    "Revoke it (make it invalid), as docs/leaked-secret.md explains, and take it out of this file"
+)
 
 
 class Remote:
@@ -131,7 +134,7 @@ def _in_files(
         path = path.removeprefix(prefix) if path.startswith(prefix) else "../" * prefix.count("/") + path
         file = File(vault, path, data)
         if file.too_large and after != tip.versions.get(path):
-            message = f"not scanned for secrets in commit {commit[:10]}: it is too large"
+            message = f"not scanned for secrets in commit {commit[:10]}: the file is too large"
             if (level := severity(vault, "unreadable", path)) != "off":
                 yield Finding(masked(path), message, rule="unreadable", severity=level, commit=commit)
         if not (secrets := [finding for finding in _secrets(file) if _key(finding) not in seen]):
@@ -176,6 +179,9 @@ def _identities(vault: Vault, path: str, blobs: list[str], *, allowed: bool = Fa
 
 
 def _in_commit(finding: Finding, commit: str) -> Finding:
-    advice = "A push sends it even if you delete it now. Follow docs/leaked-secret.md"
+    advice = (
+        "The secret is in git's history, so a push sends it even if you delete it from the file now. "
+        "To remove it, follow docs/leaked-secret.md"
+    )
     message = f"{finding.secret_kind} (********) in commit {commit[:10]}. {advice}"
     return finding._replace(path=masked(finding.path), message=message, commit=commit)

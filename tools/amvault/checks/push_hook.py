@@ -23,10 +23,10 @@ BLOCK = """\
 if amvault_python=$(git config --local --get amvault.python); then
   amvault_refs=$(while read -r amvault_ref; do echo "$amvault_ref"; done)
   if ! "$amvault_python" -P -c "import amvault.cli.hook" 2>/dev/null; then
-    echo "Nothing was sent: vault-check was moved or removed, and cannot check this push for secrets." >&2
+    echo "Nothing was sent: vault-check was moved or removed, and cannot scan this push for secrets." >&2
     echo "Install the toolkit again, as its README says, and run: vault-check --install-hook" >&2
-    echo "Or push once without the check: git push --no-verify" >&2
-    echo "Or turn the check off: git config --unset amvault.python" >&2
+    echo "Or push once without the scan for secrets: git push --no-verify" >&2
+    echo "Or turn that scan off: git config --unset amvault.python" >&2
     exit 1
   fi
   echo "$amvault_refs" | "$amvault_python" -P -m amvault hook pre-push --remote="$1" \\
@@ -44,13 +44,16 @@ EARLIER = "pre-push.before-amvault"
 RUN_EARLIER = f'if [ -x "${{0%/*}}/{EARLIER}" ]; then exec "${{0%/*}}/{EARLIER}" "$@"; fi\n'.encode()
 OLD_NAMES = "hooks.before-amvault"
 RUN_BY_OLD_NAME = RUN_EARLIER.replace(EARLIER.encode(), f"../{OLD_NAMES}/pre-push".encode())
-BY_HAND = "To have each push checked for secrets, run `vault-check --install-hook` in the vault."
+BY_HAND = "To have each push scanned for secrets, run `vault-check --install-hook` in the vault."
 
 
 def check_refs(vault: Vault, remote: str, refs: Iterable[str], warn: Callable[[str], None]) -> list[Finding]:
     """Return the findings of a push. `refs` are the lines that git hands to the hook."""
     for path in git_state.held_notes(vault):
-        warn(f"The correction {path} is in no commit yet. Run `vault-check --fix`, and push again.")
+        warn(
+            f"The lesson {path} is in no commit yet, so this push leaves it out. "
+            "Run `vault-check --fix` to commit it, and push again."
+        )
     # Each ends in the local id, the remote's ref and its id. An id of zeros means that there is no such ref.
     updates = [line.split()[-3:] for line in refs if line.strip()]
     sent = [f"--remotes={remote}", *(theirs for _, _, theirs in updates if theirs.strip("0"))]
@@ -73,7 +76,7 @@ def open_vault(folder: str, warn: Callable[[str], None]) -> Vault:
         runner.require_known_settings(vault)
         return vault
     except VaultError as error:
-        warn(f"{error} This push is checked with the default settings.")
+        warn(f"{error} This push is scanned with the default settings instead.")
         return Vault(folder, read_settings=False)
 
 
@@ -101,7 +104,10 @@ def install_unasked(vault: Vault) -> str:
     try:
         was_on = is_on(vault)
         if not was_on and not git.has_own_hooks(vault.root):
-            return f"This vault shares its git hooks with other work, so they were left alone. {BY_HAND}"
+            return (
+                "The push hook was not installed, because this vault shares its git hooks with other work. "
+                f"{BY_HAND}"
+            )
         install(vault)  # One that is on is renewed, since the toolkit may have moved.
     except (VaultError, OSError) as error:
         return f"The push hook could not be installed: {str(error).rstrip('.')}. {BY_HAND}"
@@ -113,7 +119,10 @@ def install(vault: Vault) -> Path:
     require_repository(vault)
     hook = git.own_path(vault.root, "hooks") / "pre-push"
     if hook.parent.exists() and not hook.parent.is_dir():
-        raise Refused("core.hooksPath names no folder, so git runs no hooks. Unset it, and run this again.")
+        raise Refused(
+            "The push hook cannot be installed, because git's setting core.hooksPath names no folder. "
+            "Run `git config --unset core.hooksPath`, and then run this command again."
+        )
     old, block = hook.read_bytes() if hook.is_file() else b"", BLOCK.encode()
     shebang = SHELL_SCRIPT.match(old)
     if OUR_BLOCK.search(old):
@@ -125,7 +134,10 @@ def install(vault: Vault) -> Path:
         new = b"#!/bin/sh\n" + block
         if os.path.lexists(hook):
             if os.path.lexists(hook.with_name(EARLIER)):
-                raise Refused(f"{hook.with_name(EARLIER)} is in the way. Move it, and run this again.")
+                raise Refused(
+                    f"The push hook cannot be installed, because {hook.with_name(EARLIER)} is in the way. "
+                    "Move that file elsewhere, and run this command again."
+                )
             hook.rename(hook.with_name(EARLIER))
             new += RUN_EARLIER
     if RUN_EARLIER in new:

@@ -17,7 +17,7 @@ def require_rules(ids: Iterable[str], where: str = "") -> None:
     """Raise a VaultError, which begins with `where`, if one of the ids names no rule."""
     for rule in ids:
         if rule not in RULES:
-            raise VaultError(f"{where}unknown rule {rule}. {did_you_mean(rule, RULES)}")
+            raise VaultError(f"{where}{rule} is an unknown kind of finding. {did_you_mean(rule, RULES)}")
 
 
 def require_known_settings(vault: Vault) -> None:

@@ -44,9 +44,9 @@ def _facts(vault: Vault, tree: Tree, cache: Cache, progress: Progress | None) ->
         nonlocal size
         for path, data in tree.read(stale):
             if isinstance(data, FileNotFoundError):
-                tree.unread[path] = "it vanished during the check"
+                tree.unread[path] = "the file vanished during the scan"
             elif isinstance(data, OSError):
-                tree.unread[path] = f"it cannot be opened ({data.strerror})"
+                tree.unread[path] = f"the file cannot be opened ({data.strerror})"
             else:
                 size += len(data)
                 yield path, data

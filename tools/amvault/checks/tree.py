@@ -53,7 +53,9 @@ class WorkingTree(Tree):
                 skipped |= {path for path in listing.files if path.startswith(f"{folder}/")}
                 self.unread = {path: why for path, why in self.unread.items() if not is_under(path, folder)}
                 if not pushable:
-                    self.unread[folder] = "it is a Python virtual environment"
+                    self.unread[folder] = (
+                        "the folder is a Python virtual environment (a set of installed programs)"
+                    )
         self.other_targets += sorted(skipped)
         stamps = {path: stamp for path, stamp in listing.files.items() if path not in skipped}
         self.versions = {path: hex(hash(stamp)) for path, stamp in stamps.items()}
@@ -94,13 +96,18 @@ class GitTree(Tree):
         ids = [self.versions[path] for path in paths]
         for path, data in zip(paths, git.read_objects(self.root, ids, files.SIZE_LIMIT + 1), strict=True):
             lost = not data and not self.versions[path].startswith(EMPTY_BLOB)
-            yield path, OSError(errno.EIO, "git lacks its content") if lost else data
+            yield (
+                path,
+                OSError(errno.EIO, "git does not have the file's content on this machine") if lost else data,
+            )
 
 
 def require_repository(vault: Vault) -> None:
     if not git.checkout_of(vault.root):
-        advice = "First run `git init` there, and then run this again."
-        raise VaultError(f"That option needs git, and {vault.root} is not in a git repository. {advice}")
+        advice = "First run `git init` in that folder, and then run this command again."
+        raise VaultError(
+            f"The option that you gave needs git, and {vault.root} is not in a git repository. {advice}"
+        )
 
 
 def _folders_of(paths: Iterable[str]) -> set[str]:

@@ -12,37 +12,47 @@ from amvault.base.version import __version__
 
 # Each level's commands, with what they do. A command is the module of its name, with `add_arguments(parser)`.
 LEVELS = {
-    "start": {"setup": "set everything up: your name, git, the push hook, your agents and their memories"},
+    "start": {
+        "setup": ("set everything up: your name, git, a scan for secrets before each push, and your agents")
+    },
     "check": {"check": "find secrets, broken links and other faults (the same as vault-check)"},
     "write": {
-        "init": "make a vault, or add what is missing to an Obsidian vault",
-        "update": "bring in newer template files, keeping your edits",
-        "new": "start a project, or save feedback, a decision, a fact, a document or a source",
+        "init": "make a new vault, or add the missing folders and files to an Obsidian vault that you have",
+        "update": "update the vault's template files to a newer version, keeping your edits",
+        "new": "start a project, or save a lesson, a decision, a fact, a document or a source",
         "move": "rename a note or a project, and update every link to it",
         "remove": "move a note to the trash, and turn the links to it into plain text",
-        "undo": "take back a change that the toolkit made",
+        "undo": "undo a change that the toolkit made to the vault",
     },
-    "queue": {"queue": "turn a lesson that repeats across projects into a rule"},
+    "queue": {"queue": "propose, approve or withdraw rules, which hold in every project"},
     "recall": {
-        "context": "print what an agent reads on start",
-        "lessons": "list the corrections that stand, or try them on a prompt, a command or a file",
+        "context": "print what an agent reads from the vault when it starts",
+        "lessons": (
+            "list the lessons in force, or test what they would do about a prompt, a command or a file"
+        ),
         "search": "find notes by words or by a question",
-        "status": "show the projects, the latest writes, and what waits for you",
+        "status": (
+            "show your projects, the latest changes, and the proposed rules that wait for your decision"
+        ),
     },
     "agents": {
-        "connect": "give your agents the memory on start, its tools, and a guard on the rules",
-        "disconnect": "take back what connect set up",
-        "doctor": "try each link between the vault and your agents, and say how to mend it",
-        "mcp": "serve the vault's tools to an agent, over standard input and output",
+        "connect": (
+            "connect your agents, so that they read the vault, save to it, and cannot change your rules"
+        ),
+        "disconnect": "disconnect your agents from the vault, by undoing what `amvault connect` set up",
+        "doctor": "test each agent's connection to the vault, and say how to repair what fails",
+        "mcp": (
+            "run the MCP server, which gives an agent tools to search and save notes (the agent starts it)"
+        ),
     },
     "upkeep": {
-        "review": "report what has gone stale, repeats itself or does not work",
-        "compact": "fold a project's raw feedback into its lessons, with your agent",
-        "import": "bring in other agents' memories, or any Markdown",
-        "chats": "read the chat logs",
-        "distill": "draw lessons from the chat logs, with your agent",
-        "trail": "tie reasoning to the commits of a code repository",
-        "run": "list or run the vault's own commands",
+        "review": "list notes that may be out of date or duplicated, and lessons that are not working",
+        "compact": "have your agent fold a project's lessons into one short note, compacted.md",
+        "import": "copy your agents' own memories, or any Markdown notes, into the vault",
+        "chats": "read the logs of your chats with agents",
+        "distill": "have your agent read the logged chats, and save what is worth remembering",
+        "trail": "record why a commit was made, as a note on that commit in your code's repository",
+        "run": "list or run the commands that you have added to this vault",
     },
 }
 COMMANDS = {name: summary for level in LEVELS.values() for name, summary in level.items()}
@@ -56,8 +66,8 @@ def overview() -> str:
         lines += ["", f"{level}:", *(f"  {name:<11} {summary}" for name, summary in commands.items())]
     lines += [
         "",
-        "`setup` is all that you need. Without it, each level works without the later ones.",
-        "`amvault COMMAND --help` tells more.",
+        "To begin, `setup` is the only command that you need. The others are optional.",
+        "For the options of a command, run `amvault COMMAND --help`.",
     ]
     return "\n".join(lines)
 
@@ -80,13 +90,19 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
     except VaultError as error:
         return _fail(str(error), error.exit_code)
     except ModuleNotFoundError as error:
-        print(f"The toolkit lacks the library {error.name}. {SET_UP_AGAIN}", file=sys.stderr)
+        print(
+            f"The toolkit cannot run, because the Python library {error.name} is missing. {SET_UP_AGAIN}",
+            file=sys.stderr,
+        )
         return 1 if "hook" in arguments else 2  # An agent takes a hook's 2 for a denial.
     except BrokenPipeError:
         return 2
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        advice = "Check the path, its permissions and the free space."
+        advice = (
+            "Make sure that the path is right, that you have permission to use it, "
+            "and that the disk is not full."
+        )
         return _fail(f"{place}{error.strerror or error}. {advice}", 2)
     except KeyboardInterrupt:
         return _fail("Stopped.", 130)

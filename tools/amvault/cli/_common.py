@@ -25,10 +25,12 @@ COLOURS = {"error": "31", "warning": "33", "bold": "1"}
 DRY_RUN = "This was a dry run: nothing was changed."
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FLAGS: dict[str, dict[str, Any]] = {
-    "--json": {"action": "store_true", "help": "print JSON"},
-    "--dry-run": {"action": "store_true", "help": "show the change, and make none"},
-    "--yes": {"action": "store_true", "help": "do not ask first"},
-    "-p --project": {"help": "its title or folder (default: the working folder's project)"},
+    "--json": {"action": "store_true", "help": "print the result as JSON, for other programs to read"},
+    "--dry-run": {"action": "store_true", "help": "show what would change, without changing anything"},
+    "--yes": {"action": "store_true", "help": "go ahead without asking you to confirm"},
+    "-p --project": {
+        "help": ("the project's title or folder name (default: the project of the folder that you are in)")
+    },
 }
 
 Handler = Callable[[argparse.Namespace], int | None]
@@ -96,7 +98,7 @@ def vault_of(options: argparse.Namespace) -> Vault:
     if default and default != vault.root and is_vault(default):
         tell(
             f"Using {vault.root}, which is not your connected vault, so its rules may be somebody else's. "
-            f"For your own, add --vault {shlex.quote(str(default))}"
+            f"To use your own vault, add --vault {shlex.quote(str(default))}"
         )
     return vault
 
@@ -164,7 +166,10 @@ def confirm(question: str, options: argparse.Namespace) -> None:
     if getattr(options, "yes", False):
         return
     if not at_terminal():
-        raise Refused("Nothing was changed: there is no terminal to ask on. Add --yes to go ahead.")
+        raise Refused(
+            "Nothing was changed: this command needs your yes, and there is no terminal to ask on. "
+            "Add --yes to go ahead."
+        )
     require_yes(question)
 
 

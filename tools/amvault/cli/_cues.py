@@ -8,7 +8,12 @@ from amvault.lessons.cues import Cues
 
 def add_cues(parser: argparse.ArgumentParser) -> None:
     """Add --when, and an option for each check."""
-    parser.add_argument("--when", metavar="TEXT", default="", help="the words of a task to which it applies")
+    parser.add_argument(
+        "--when",
+        metavar="TEXT",
+        default="",
+        help=("words that describe the tasks to which the lesson or rule applies"),
+    )
     for name, (_, subject, effect, _) in CHECKS.items():
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, metavar=subject.PLACEHOLDER, action="append", help=effect)

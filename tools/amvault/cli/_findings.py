@@ -33,7 +33,7 @@ def summary(report: Report) -> str:
     faults = f"{counted(total['errors'], 'error')}, {counted(total['warnings'], 'warning')}"
     line = f"{faults if report.findings else 'No findings'} in {counted(report.files, 'file')}."
     if report.baselined:
-        line += f" {report.baselined:,} more in the baseline."
+        line += f" {report.baselined:,} more in the baseline (the findings that you accepted earlier)."
     skipped = {"binary": report.binary, "git-ignored": report.ignored, "unreadable": report.unread}
     if unscanned := [counted(count, f"{kind} file") for kind, count in skipped.items() if count]:
         line += f" Not scanned for secrets: {', '.join(unscanned)}."

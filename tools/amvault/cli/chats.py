@@ -15,15 +15,19 @@ from amvault.cli._common import Actions, answer, positive, quote, show_json, tel
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = Actions(parser)
     recent = actions.add("recent", "list the latest chats", _recent, "--json")
-    find = actions.add("find", "find the messages that hold all of some words", _find, "--json")
+    find = actions.add(
+        "find", "find the chat messages that contain all the words that you give", _find, "--json"
+    )
     find.add_argument("query", metavar="QUERY", nargs="+")
     shown = actions.add("show", "print one chat", _show, "--json")
-    shown.add_argument("chat", metavar="ID", help="or a part of it")
+    shown.add_argument("chat", metavar="ID", help="the chat's id, or a part of the id")
     tail = actions.add("tail", "print the last messages of a chat", _tail, "--json")
-    tail.add_argument("chat", metavar="ID", nargs="?", help="default: the latest")
+    tail.add_argument("chat", metavar="ID", nargs="?", help="the chat's id (default: the latest chat)")
     tail.add_argument("-f", "--follow", action="store_true", help="keep printing new messages")
     for action, n in ((recent, 20), (find, 20), (tail, 10)):
-        action.add_argument("-n", "--limit", metavar="N", type=positive, default=n, help=f"default: {n}")
+        action.add_argument(
+            "-n", "--limit", metavar="N", type=positive, default=n, help=(f"how many to show (default: {n})")
+        )
 
 
 def _when(message: Message) -> str:
@@ -45,7 +49,7 @@ def _recent(options: argparse.Namespace) -> None:
 
 def _find(options: argparse.Namespace) -> None:
     if not (query := " ".join(options.query).strip()):
-        raise VaultError("The query is empty. Give a word or two.")
+        raise VaultError("The query is empty. Give a word or two to search for.")
     matches = [message.scrubbed() for message in islice(chat_log.find(query), options.limit)]
     if options.json:
         return show_json(messages=[message._asdict() for message in matches])
@@ -55,9 +59,9 @@ def _find(options: argparse.Namespace) -> None:
         excerpt = one_line(f"…{line[start:]}" if start > 0 else line, 200)
         quote(f"{message.chat}  {_when(message)}  {message.role}\n  {excerpt}")
     if not matches:
-        tell("No message holds those words." if chat_log.logs() else NONE_YET)
+        tell("No chat message contains all of those words." if chat_log.logs() else NONE_YET)
     elif len(matches) == options.limit:
-        tell("There may be more; --limit N shows them.")
+        tell("There may be more. To see them, add --limit with a higher number.")
 
 
 def _print(messages: list[Message], options: argparse.Namespace) -> None:

@@ -26,19 +26,45 @@ TRUE_HISTORY = {"GIT_NO_REPLACE_OBJECTS": "1"}  # A push sends the commits that 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="report only on these files or folders")
-    add("--format", choices=_findings.FORMATS, default="text", help="how to print the findings")
-    add("--only", metavar="RULES", action="append", help="report only these rules, separated by commas")
-    add("--strict", action="store_true", help="let warnings fail the check too")
-    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add(
+        "--format",
+        choices=_findings.FORMATS,
+        default="text",
+        help=("the format in which to print the findings"),
+    )
+    add(
+        "--only",
+        metavar="RULES",
+        action="append",
+        help=("report only these kinds of finding, separated by commas"),
+    )
+    add("--strict", action="store_true", help="count warnings as failures too, not only errors")
+    add(
+        "--no-cache",
+        action="store_true",
+        help=("scan every file afresh, without using or saving the results of earlier scans"),
+    )
     mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--staged", action="store_true", help="check git's index instead of the working files")
-    mode("--outgoing", action="store_true", help="check every commit that a push would send")
-    mode("--fix", action="store_true", help="make the safe repairs first")
-    mode("--write-baseline", action="store_true", help="accept today's findings, and report only new ones")
-    mode("--explain", metavar="RULE", help="say what a rule finds, and what to do about it")
-    mode("--install-hook", action="store_true", help="check before every git push")
+    mode(
+        "--staged",
+        action="store_true",
+        help=("scan the files as they are staged for the next git commit, not as they are on disk"),
+    )
+    mode("--outgoing", action="store_true", help="scan every commit that the next git push would send")
+    mode("--fix", action="store_true", help="before scanning, repair the faults that can be repaired safely")
+    mode(
+        "--write-baseline",
+        action="store_true",
+        help=("accept the present findings, so that later scans report only new ones"),
+    )
+    mode("--explain", metavar="RULE", help="explain one kind of finding, and what to do about it")
+    mode(
+        "--install-hook",
+        action="store_true",
+        help=("install the push hook, which scans for secrets before every git push"),
+    )
     handles(parser, _check, "--json", "--dry-run")
-    parser.epilog = f"Rules: {', '.join(RULES)}."
+    parser.epilog = f"Kinds of finding: {', '.join(RULES)}."
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -48,7 +74,10 @@ def _check(options: argparse.Namespace) -> int:
         show(f"{options.explain} ({load(options.explain).SEVERITY})\n\n{_findings.manual(options.explain)}")
         return 0
     if options.dry_run and not (options.fix or options.write_baseline):
-        raise VaultError("--dry-run goes with --fix or --write-baseline.")
+        raise VaultError(
+            "--dry-run works only together with --fix or --write-baseline. "
+            "Add one of them, or leave --dry-run out."
+        )
     vault = find_vault_to_check(getattr(options, "vault", None), options.paths)
     from_git = options.staged or options.outgoing
     paths = [_in_vault(vault, path, must_exist=not from_git) for path in options.paths]
@@ -57,11 +86,17 @@ def _check(options: argparse.Namespace) -> int:
 
         runner.require_known_settings(vault)
         stops = ", ".join(vault.settings["check"]["block_push"]) or "nothing"
-        show(f"Installed {install(vault)}. It stops a push for: {stops}.")
+        show(
+            f"Installed the push hook at {install(vault)}. Git now stops a push for these kinds of finding: "
+            f"{stops}."
+        )
         return 0
     if options.write_baseline:
         if only or any(paths):
-            raise VaultError("--write-baseline covers the whole vault. Give neither --only nor paths.")
+            raise VaultError(
+                "--write-baseline always covers the whole vault. "
+                "Run it again without --only, and without naming files or folders."
+            )
         return _write_baseline(vault, options)
     if options.fix:
         _fix(vault, options, paths, only)
@@ -116,9 +151,16 @@ def _write_baseline(vault: Vault, options: argparse.Namespace) -> int:
         refuse_agent("accept a secret into the baseline")
     change, _ = apply(vault, plan, dry_run=options.dry_run)
     if secrets:
-        notice = f"That includes {counted(len(secrets), 'secret')}, which will no longer stop a push."
+        notice = (
+            f"The accepted findings include {counted(len(secrets), 'secret')}, "
+            "which will no longer stop a push."
+        )
         change.notices.append(notice)
-    report(change, options, f"{baseline.FILE} accepts {counted(len(findings), 'finding')}.")
+    report(
+        change,
+        options,
+        f"{baseline.FILE} accepts {counted(len(findings), 'finding')}. Later scans report only new ones.",
+    )
     return 0
 
 
@@ -145,7 +187,7 @@ class Progress:
     def __call__(self, done: int, total: int) -> None:
         if time.monotonic() > self.due:
             self.due = time.monotonic() + 0.1
-            self.width = sys.stderr.write(f"\rChecking {done:,} of {total:,} files")
+            self.width = sys.stderr.write(f"\rScanning {done:,} of {total:,} files")
             sys.stderr.flush()
 
     def clear(self) -> None:
@@ -166,7 +208,13 @@ def pre_push(folder: str, remote: str) -> int:
     for finding in [*others[:MAX_HOOK_LINES], *blocking]:
         tell(_findings.text_line(finding))
     if blocking:
-        tell(f"vault-check stopped this push for {counted(len(blocking), 'finding')}. Nothing was sent.")
+        tell(
+            f"vault-check stopped this push for {counted(len(blocking), 'finding')}. Nothing was sent. "
+            "Correct what is listed above, and push again."
+        )
     elif others:
-        tell(f"The push goes ahead. Run `vault-check` to see the {counted(len(others), 'finding')}.")
+        tell(
+            "The push goes ahead, although the scan found smaller faults. "
+            f"Run `vault-check` to see the {counted(len(others), 'finding')}."
+        )
     return int(bool(blocking))

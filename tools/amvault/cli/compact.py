@@ -16,7 +16,9 @@ from amvault.write.transaction.apply import apply
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
-    described = "check and save the agent's result; - reads standard input"
+    described = (
+        "verify and save the new compacted.md that your agent wrote to FILE (give - to read standard input)"
+    )
     parser.add_argument("--apply", metavar="FILE", help=described)
     handles(parser, _run, "--json", "--dry-run")
 
@@ -30,12 +32,15 @@ def _run(options: argparse.Namespace) -> None:
         text = runnable(instructions) + material
         for notice in RawNotes(view, project).notices:
             tell(notice)
-        shown = text or f"{project.name} has no raw feedback to compact."
+        shown = text or f"{project.name} has no new lessons to compact."
         return answer(options, shown, task=text, notes=notes)
     if options.apply == "-":
         result = text_or_stdin("-")
     elif Path(options.apply).resolve() == vault.root / project.compacted:
-        raise VaultError("The result is compared with the present compacted.md, so write it to another file.")
+        raise VaultError(
+            "The file given to --apply cannot be compacted.md itself, because the two are compared. "
+            "Write the new text to another file, and give that file."
+        )
     else:
         result = given_text(Path(options.apply).read_bytes(), options.apply)
     plan = partial(apply_result, project=project, result=result)

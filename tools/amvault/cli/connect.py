@@ -21,16 +21,28 @@ from amvault.vault.vault import Vault, default_vault, is_vault
 
 INSTALL_MCP = 'In the vault\'s folder, run: uv tool install --reinstall ".[mcp]"'
 
-OTHER_CLIENTS = "`amvault connect --print` gives the entry for any other MCP client."
+OTHER_CLIENTS = (
+    "For any other agent or app that supports MCP, "
+    "`amvault connect --print` prints the settings to paste into it."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(HOSTS)
-    parser.add_argument("hosts", metavar="HOST", nargs="*", help=f"{names} (default: all that are found)")
     parser.add_argument(
-        "--log-chats", action=argparse.BooleanOptionalAction, help="keep chat logs, or stop keeping them"
+        "hosts",
+        metavar="HOST",
+        nargs="*",
+        help=(f"the agents to connect: {names} (default: all that are found on this machine)"),
     )
-    described = "change nothing, and print the entry for another MCP client, which HOST may name"
+    parser.add_argument(
+        "--log-chats",
+        action=argparse.BooleanOptionalAction,
+        help=("start or stop logging your chats with agents, on this machine"),
+    )
+    described = (
+        "change nothing, and print the MCP settings to paste into another agent or app, which HOST may name"
+    )
     parser.add_argument("--print", action="store_true", help=described)
     handles(parser, _run, "--json", "--dry-run", "--yes")
 
@@ -38,14 +50,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def named_hosts(options: argparse.Namespace) -> list[str]:
     for host in options.hosts:
         if host not in HOSTS:
-            raise VaultError(f"There is no host {host}. {did_you_mean(host, HOSTS)} {OTHER_CLIENTS}")
+            raise VaultError(
+                f"The toolkit knows no agent called {host}. {did_you_mean(host, HOSTS)} {OTHER_CLIENTS}"
+            )
     return list(dict.fromkeys(options.hosts))
 
 
 def memory_vault(options: argparse.Namespace) -> Vault:
     vault = vault_of(options)
     if not is_vault(vault.root):
-        raise VaultError(f"{vault.root} is no memory vault yet. Make it one with `amvault init`.")
+        raise VaultError(f"{vault.root} is not a memory vault yet. Make it one with `amvault init`.")
     return vault
 
 
@@ -59,8 +73,13 @@ def _run(options: argparse.Namespace) -> int:
         return _print_entry(vault, options.hosts)
     if not (hosts := named_hosts(options) or usable_hosts()):
         if installed():
-            raise VaultError(f"Your apps need the MCP server, which is not installed. {INSTALL_MCP}")
-        raise VaultError(f"No agent was found. Install one, or name it: `amvault connect {'|'.join(HOSTS)}`")
+            raise VaultError(
+                f"Your apps reach the vault through the MCP server, which is not installed. {INSTALL_MCP}"
+            )
+        raise VaultError(
+            "No agent was found on this machine. Install one, or name the one that you use: "
+            f"`amvault connect {'|'.join(HOSTS)}`"
+        )
     if not options.dry_run:
         refuse_agents_choices(vault, hosts, log_chats=options.log_chats)
     code, plans = change_hosts(hosts, lambda host: Plan(host, vault, log_chats=options.log_chats), options)
@@ -71,7 +90,7 @@ def _run(options: argparse.Namespace) -> int:
         tell(hook)
     if any(plan.changes for plan in plans):
         tell(f"Connected, and {vault.root} is your default vault.")
-        tell("Restart your agents. `amvault doctor` tests each connection.")
+        tell("Restart your agents. To test each connection, run `amvault doctor`.")
     return code
 
 
@@ -81,12 +100,21 @@ def finish(vault: Vault, plans: list[Plan]) -> None:
     for place in checkouts.known(vault):
         checkouts.remember(vault, place)
     if not find_spec("mcp"):
-        tell(f"The MCP server is not installed, so it is left out. {INSTALL_MCP}, and connect again.")
+        tell(
+            "The MCP server is not installed, so your agents get no tools to search and save notes. "
+            f"{INSTALL_MCP}, and connect again."
+        )
     if Path(sys.executable).is_relative_to(vault.root):
-        tell("The toolkit runs from inside the vault. Disconnect before you move or delete that.")
+        tell(
+            "The toolkit is installed inside the vault's folder. "
+            "Before you move or delete that folder, run `amvault disconnect`."
+        )
     for plan in plans:
         for entry in plan.skipped:
-            tell(f"Your own setting in {entry.file} stays, so this is left out: {entry.what}.")
+            tell(
+                f"Your own setting in {entry.file} was kept, so this part of the connection is left out: "
+                f"{entry.what}."
+            )
     advices = dict.fromkeys(host_named(plan.host).afterwards for plan in plans if plan.changes)
     for advice in filter(None, advices):
         tell(advice)
@@ -105,7 +133,7 @@ def refuse_agents_choices(vault: Vault, hosts: list[str], *, log_chats: bool | N
 def _print_entry(vault: Vault, names: list[str]) -> int:
     """Print the MCP entry in the usual form, or in that of the app that is named."""
     if len(names) > 1:
-        raise VaultError("--print gives one entry. Name one client, or none.")
+        raise VaultError("--print shows the settings for one agent at a time. Name one agent, or none.")
     name = names[0] if names else "mcp"
     section, extra = (APPS[name].section, APPS[name].extra) if name in APPS else ("mcpServers", ())
     command, *arguments = Wiring(vault, name, log_chats=False).server
@@ -139,7 +167,7 @@ def change_hosts(
         tell(DRY_RUN)
     else:
         if any(plan.changes for plan in plans):
-            confirm("Make these changes? Each file is backed up beside itself.", options)
+            confirm("Make these changes? A backup of each file is kept in the same folder.", options)
         for plan in plans:
             # Planned anew, since the host may have saved its settings while we asked.
             plan_for(plan.host).carry_out()

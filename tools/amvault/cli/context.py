@@ -11,7 +11,7 @@ from amvault.vault.projects import find_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    default = "default: 9500, or as vault.toml says"
+    default = "the most bytes to print (default: 9500, or the budget set in vault.toml)"
     parser.add_argument("--budget", metavar="BYTES", type=positive, default=0, help=default)
     handles(parser, _run, "-p", "--json")
 
@@ -24,4 +24,6 @@ def _run(options: argparse.Namespace) -> None:
     answer(options, built.text, project=project and project.name, text=built.text, **details)
     if built.rules_left_out:
         files = counted(len(built.rules_left_out), "file")
-        tell(f"Left out of the rules: {files}. `amvault doctor` says what to do.")
+        tell(
+            f"Left out of the rules that an agent is given: {files}. Run `amvault doctor` to see what to do."
+        )

@@ -16,15 +16,20 @@ from amvault.vault.caller import refuse_agent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("hosts", metavar="HOST", nargs="*", help="default: all")
-    described = "leave the agents connected, and detach this checkout from the project that it stayed with"
+    parser.add_argument("hosts", metavar="HOST", nargs="*", help="the agents to disconnect (default: all)")
+    described = (
+        "leave the agents connected, "
+        "and make this machine forget which project the repository at PATH belongs to"
+    )
     parser.add_argument("--repo", metavar="PATH", help=described)
     handles(parser, _run, "--json", "--dry-run", "--yes")
 
 
 def _run(options: argparse.Namespace) -> int:
     if not options.dry_run:
-        refuse_agent("detach a repository" if options.repo is not None else "disconnect an agent")
+        refuse_agent(
+            "detach a repository from its project" if options.repo is not None else "disconnect an agent"
+        )
     if options.repo is not None:
         return _detach(options)
     vault = None
@@ -33,18 +38,26 @@ def _run(options: argparse.Namespace) -> int:
     hosts = named_hosts(options) or list(record.load()) or installed()
     code, _ = change_hosts(hosts, lambda host: Plan(host, vault, disconnect=True), options)
     if vault and not options.dry_run and push_hook.is_on(vault):
-        way_out = "To turn it off, run `git config --unset amvault.python` in the vault."
-        tell(f"The push hook stays, and goes on checking each push for secrets. {way_out}")
+        way_out = "To turn the push hook off, run `git config --unset amvault.python` in the vault."
+        tell(f"The push hook stays, so git still scans each push for secrets. {way_out}")
     return code
 
 
 def _detach(options: argparse.Namespace) -> int:
     if options.hosts:
-        raise VaultError("--repo detaches a checkout for all agents. Name no host with it.")
+        raise VaultError(
+            "--repo detaches a repository from its project for all agents at once. "
+            "Run it again without an agent's name."
+        )
     folder = Path(options.repo).expanduser().resolve()
     checkouts.detach(vault_of(options), folder, dry_run=options.dry_run)
     done = (
-        DRY_RUN if options.dry_run else f"Detached {folder}. Only `repos` in the overviews counts there now."
+        DRY_RUN
+        if options.dry_run
+        else (
+            f"Detached {folder} from its project. "
+            "The folder now belongs to a project only if that project's overview lists it under `repos`."
+        )
     )
     answer(options, done, detached=str(folder), dry_run=options.dry_run)
     return 0

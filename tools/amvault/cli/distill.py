@@ -9,7 +9,7 @@ from amvault.upkeep.distill.run import distill
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    model = 'the model, such as "claude -p" (default: as vault.toml says)'
+    model = 'the command that starts your agent, such as "claude -p" (default: the one set in vault.toml)'
     parser.add_argument("--command", metavar="COMMAND", default="", help=model)
     handles(parser, _run, "--json", "--dry-run")
 
@@ -20,10 +20,16 @@ def _run(options: argparse.Namespace) -> int:
     if run.calls:
         lines = [f"Distilled {counted(len(run.chats), 'chat')} in {counted(run.calls, 'model call')}."]
     else:
-        lines = ["No new chat belongs to a project." if chat_log.logs() else chat_log.NONE_YET]
+        lines = [
+            "There is nothing to distill: no new chat belongs to a project."
+            if chat_log.logs()
+            else chat_log.NONE_YET
+        ]
     if change.id:
-        lines += [*(f"  {path}" for path in change.paths), f"`amvault undo {change.id}` takes this back."]
-    change.notices += [f"{failure}. The next run tries again." for failure in run.failures]
+        lines += [*(f"  {path}" for path in change.paths), f"To undo this, run `amvault undo {change.id}`."]
+    change.notices += [
+        f"{failure}. The next run of `amvault distill` tries again." for failure in run.failures
+    ]
     if run.waiting:
         change.notices.append(f"Waiting for the next run: {counted(run.waiting, 'chat')}.")
     counts = {"calls": run.calls, "failed": len(run.failures), "waiting": run.waiting}

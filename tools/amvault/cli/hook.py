@@ -28,7 +28,10 @@ def hook(event: str = "", *words: str) -> int:
     from amvault.agents.hosts import DEFAULT_HOST, host_named
 
     if not vault:
-        print("This command is for the hooks that `amvault connect` sets up.", file=sys.stderr)
+        print(
+            "Do not run this command by hand. Agents and git run it, once `amvault connect` has set them up.",
+            file=sys.stderr,
+        )
         return 0
     host, payload, answer = host_named(given.get("--host", DEFAULT_HOST)), None, None
     try:
@@ -43,9 +46,11 @@ def hook(event: str = "", *words: str) -> int:
 
         failures.record(event, host.name, error)
         way_out = (
-            SET_UP_AGAIN if isinstance(error, ModuleNotFoundError) else "`amvault doctor` shows the cause."
+            SET_UP_AGAIN
+            if isinstance(error, ModuleNotFoundError)
+            else "Run `amvault doctor` to see the cause."
         )
-        fault = runnable(f"amvault: the {event} hook failed ({type(error).__name__}). {way_out}")
+        fault = runnable(f"amvault: the {event} agent hook failed ({type(error).__name__}). {way_out}")
         tell(fault)
         # Nobody reads a hook's standard error.
         if event == "start" and isinstance(payload, dict):
@@ -71,7 +76,10 @@ def _catch_up(vault: "Vault") -> str:
     """
     from threading import Thread
 
-    news = "Importing Claude Code's new memories is taking long, and goes on at the next start."
+    news = (
+        "Importing Claude Code's new memories is taking long. "
+        "The import will continue when the agent next starts."
+    )
 
     def run() -> None:
         nonlocal news
@@ -83,7 +91,7 @@ def _catch_up(vault: "Vault") -> str:
             from amvault.agents import failures
 
             failures.record("start", "the import", error)
-            news = "Claude Code's new memories could not be imported. `amvault doctor` shows the cause."
+            news = "Claude Code's new memories could not be imported. Run `amvault doctor` to see the cause."
 
     thread = Thread(target=run, daemon=True)
     thread.start()

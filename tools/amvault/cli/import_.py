@@ -8,12 +8,19 @@ from amvault.upkeep.importer.run import Import, new_projects, written
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    kinds = "a memory folder, any folder of Markdown, or one file"
-    default = "where Claude Code, Codex and pi keep theirs"
+    kinds = "what to import: an agent's memory folder, any folder of Markdown notes, or one file"
+    default = "the memory folders of Claude Code, Codex and pi"
     parser.add_argument("paths", metavar="PATH", nargs="*", help=f"{kinds} (default: {default})")
-    project = "put PATH into this project, new or not; without PATH, import only its memories"
+    project = (
+        "the project to import PATH into, which is created if needed; without PATH, "
+        "import only the agents' memories of this project"
+    )
     parser.add_argument("-p", "--project", help=project)
-    parser.add_argument("--force", action="store_true", help="replace earlier copies")
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help=("replace notes that were imported earlier, if their originals have changed"),
+    )
     handles(parser, _run, "--json", "--dry-run", "--yes")
 
 
@@ -35,7 +42,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.json:
         return report(change, options, notes=[note._asdict() for note in notes])
     if change.id:
-        show(f"Imported {count}. `amvault undo {change.id}` takes this back.")
+        show(f"Imported {count}. To undo this, run `amvault undo {change.id}`.")
     for notice in [*change.notices, DRY_RUN] if options.dry_run else change.notices:
         if notice not in told:
             tell(notice)

@@ -17,15 +17,20 @@ from amvault.write.transaction.apply import apply
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", nargs="?", help="default: the working folder")
+    parser.add_argument(
+        "folder",
+        metavar="DIR",
+        nargs="?",
+        help=("the folder for the vault (default: the folder that you are in)"),
+    )
     handles(parser, _run, "--json", "--dry-run")
 
 
 def _run(options: argparse.Namespace) -> None:
     folder = Path(os.path.realpath(os.path.expanduser(options.folder or getattr(options, "vault", "."))))
     if folder in (Path.home(), Path(folder.anchor)):
-        advice = "Give it a folder of its own: `amvault init my-vault`."
-        raise Refused(f"{folder} is too wide for a vault. {advice}")
+        advice = "Give the vault a folder of its own: `amvault init my-vault`."
+        raise Refused(f"{folder} is too wide for a vault: all your other files would be in it. {advice}")
     if outer := next(filter(is_vault, folder.parents), None):
         raise Refused(f"{folder} lies inside the vault {outer}. Choose a folder outside it.")
     if folder.exists() and not folder.is_dir():
@@ -41,12 +46,18 @@ def _fill(vault: Vault, folder: Path, options: argparse.Namespace) -> None:
     answers = {}
     who_i_am = vault.root / vault.folders["rules"] / "who-i-am.md"
     if at_terminal() and not options.dry_run and not who_i_am.exists():
-        tell("A few questions, for your agents to know you. Press Enter to leave one for later.")
+        tell(
+            "Here are a few questions, so that your agents know who you are. Press Enter to skip a question."
+        )
         answers = {question: ask(f"{question}:") for question in template.questions()}
     change, _ = apply(vault, partial(template.init, answers=answers), dry_run=options.dry_run)
     if not options.dry_run:
         change.notices += filter(None, [push_hook.install_unasked(vault)])
     added = f"Added {counted(len(change.paths), 'file')} to {folder}."
     advice = "Open the folder in Obsidian, and start with docs/getting-started.md."
-    headline = f"{added}\n{advice}" if change.paths else f"{folder} lacks nothing."
+    headline = (
+        f"{added}\n{advice}"
+        if change.paths
+        else f"{folder} lacks nothing: all the vault's folders and files are there."
+    )
     report(change, options, "" if options.dry_run else headline, path=str(folder))

@@ -17,13 +17,13 @@ from amvault.lessons.trial import try_out
 from amvault.vault.projects import Workplace, find_project, workplace
 
 VERDICTS = {
-    "recalled": "The agent would be given:",
-    "silent": "No lesson would be recalled.",
+    "recalled": "With this prompt, the agent would be given:",
+    "silent": "No lesson would be recalled for this prompt.",
     "stopped": "This would be stopped, by:",
-    "asked": "You would be asked about this, because of:",
-    "reminded": "An agent that has not read this lesson in the session would be given it:",
+    "asked": "You would be asked about this first, because of:",
+    "reminded": "The agent would be reminded of this lesson, unless it has read it in the same session:",
     "due": "This would be stopped after an edit, until the agent has done what this lesson requires:",
-    "pays": "No lesson would stop this. It would do what this lesson requires:",
+    "pays": "No lesson would stop this. Doing it would satisfy this lesson:",
     "owes": "No lesson would stop this. Afterwards, the agent would have to do what this lesson requires:",
     "allowed": "No lesson would stop this.",
 }
@@ -31,14 +31,14 @@ VERDICTS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("title", metavar="TITLE", nargs="?", help="print this lesson in full")
-    add("--prompt", metavar="TEXT", help="say which lessons this prompt would recall")
+    add("title", metavar="TITLE", nargs="?", help="the title of one lesson, to print it in full")
+    add("--prompt", metavar="TEXT", help="show which lessons an agent would be given with this prompt")
     add(
         "--run",
         metavar="COMMAND",
-        help="say what a lesson would do about this command or tool, which is not run",
+        help="show what the lessons would do about this command or tool, without running it",
     )
-    add("--edit", metavar="PATH", help="say what a lesson would do about a change to this file")
+    add("--edit", metavar="PATH", help="show what the lessons would do about a change to this file")
     parser.add_argument(
         "--write", metavar="TEXT", default="", help="with --edit: the text that the change adds"
     )
@@ -50,9 +50,14 @@ def _run(options: argparse.Namespace) -> None:
     project = find_project(vault, options.project)
     chosen, verdict = in_force.standing(vault, project), ""
     if options.write and options.edit is None:
-        raise VaultError("--write goes with --edit PATH, since a text may be forbidden in some files only.")
+        raise VaultError(
+            "--write needs --edit PATH as well, because a lesson may forbid a text in some files only. "
+            "Add --edit with the file's path."
+        )
     if options.title and not (chosen := in_force.titled(chosen, options.title)):
-        raise VaultError(f"No lesson here is called {options.title}. `amvault lessons` lists them.")
+        raise VaultError(
+            f"No lesson here is called {options.title}. To list the lessons, run `amvault lessons`."
+        )
     if options.prompt is not None:
         chosen = applying_to(options.prompt, chosen)
         verdict = "recalled" if chosen else "silent"
@@ -80,7 +85,8 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         lines += [f"Warning: {lesson.fault}."] if lesson.fault else []
         if not verdict and (fields[RECALLED] or fields[STOPPED] or lesson.checks):
             lines.append(
-                f"recalled {counted(fields[RECALLED], 'time')}, stopped {counted(fields[STOPPED], 'call')}"
+                f"given to an agent {counted(fields[RECALLED], 'time')}, "
+                f"stopped {counted(fields[STOPPED], 'action')}"
             )
         lines += map(_stop_line, latest_stops(lesson) if options.title else ())
         where = f"every project but {', '.join(lesson.not_in)}" if lesson.not_in else "every project"
@@ -89,10 +95,17 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         for line in "\n".join(filter(None, lines)).splitlines():
             quote(f"  {line}".rstrip())
     if not verdict and not options.title:
-        where = f"in {project}" if project else "in every project. -p NAME adds a project's own"
-        show(f"{counted(len(chosen), 'lesson')} standing {where}.")
+        where = (
+            f"in {project}"
+            if project
+            else "in every project. To see a project's own lessons too, add -p NAME"
+        )
+        show(f"{counted(len(chosen), 'lesson')} in force {where}.")
     elif verdict and not project:
-        tell("No project is active here, so only the rules were tried. -p NAME adds a project's lessons.")
+        tell(
+            "No project is active here, so only the rules were tried. "
+            "To try a project's lessons too, add -p NAME."
+        )
 
 
 def _stop_line(stop: Stop) -> str:

@@ -9,13 +9,18 @@ from amvault.cli.connect import INSTALL_MCP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--agent", metavar="NAME", help="the name that its notes and commits carry")
+    parser.add_argument(
+        "--agent", metavar="NAME", help=("the agent's name, which is recorded with each note that it saves")
+    )
     handles(parser, _run)
 
 
 def _run(options: argparse.Namespace) -> None:
     if not find_spec("mcp"):
-        raise VaultError(f"The MCP server needs the extra amvault[mcp]. {INSTALL_MCP}")
+        raise VaultError(
+            "The MCP server cannot start, "
+            f"because the toolkit was installed without its optional part amvault[mcp]. {INSTALL_MCP}"
+        )
     from amvault.mcp.server import serve
 
     serve(getattr(options, "vault", None), options.agent)

@@ -11,8 +11,14 @@ from amvault.write.transaction.apply import apply
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a note, an attachment, a folder or a project")
-    parser.add_argument("new", metavar="NEW", help="a new name, a path from the vault's root, or a folder")
+    parser.add_argument(
+        "old", metavar="OLD", help=("what to move or rename: a note, an attachment, a folder or a project")
+    )
+    parser.add_argument(
+        "new",
+        metavar="NEW",
+        help=("its new name, its new path inside the vault, or the folder to move it into"),
+    )
     handles(parser, _run, "--json", "--dry-run")
 
 

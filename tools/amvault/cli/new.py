@@ -12,11 +12,11 @@ from amvault.vault import checkouts
 from amvault.write.new_note import Draft
 
 KINDS = {
-    "feedback": "record a correction, titled with its lesson",
+    "feedback": "save a lesson: what an agent should do differently from now on",
     "decision": "add a dated entry to the project's decisions",
-    "memory": "save a fact or a playbook",
+    "memory": "save a fact, or the steps of a recurring task",
     "doc": "start a numbered document",
-    "source": "file a clip, a paper or a transcript",
+    "source": "save a source, such as a web clip, a paper or a transcript",
 }
 
 
@@ -30,21 +30,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH_OR_URL",
         action="append",
         default=[],
-        help="its code repository, or a folder of one",
+        help="the repository that holds the project's code, or one folder in that repository",
     )
-    add("--summary", metavar="TEXT", default="", help="what it is, in one line")
-    add("--shared", action="store_true", help="make it a topic, whose memory every project can find")
+    add("--summary", metavar="TEXT", default="", help="what the project is, in one line")
+    add(
+        "--shared",
+        action="store_true",
+        help=("make this project a shared topic, whose notes an agent can find from every project"),
+    )
     for kind, summary in KINDS.items():
         note = actions.add(kind, summary, partial(_new_note, kind), "-p", "--json", "--dry-run")
         add = note.add_argument
         add("title", metavar="TITLE")
-        add("--body", metavar="TEXT", help="the text, or - to read it from standard input")
-        add("--summary", metavar="TEXT", default="", help="one line for lists and search results")
-        add("--source", metavar="TEXT", default="", help="where it comes from")
+        add("--body", metavar="TEXT", help="the note's text, or - to read it from standard input")
+        add(
+            "--summary",
+            metavar="TEXT",
+            default="",
+            help=("a one-line summary, shown in lists and search results"),
+        )
+        add("--source", metavar="TEXT", default="", help="where the information comes from")
         add("--supersedes", metavar="NOTE", default="", help="the older note or decision that this replaces")
         if kind == "feedback":
             add_cues(note)
-            described = 'end a check of the lesson with this title: its pattern, its name, or "all"'
+            described = (
+                "remove a check from the lesson with this title; give the check's pattern, its name, "
+                'or "all"'
+            )
             add("--drop-check", metavar="CHECK", action="append", help=described)
 
 
@@ -63,9 +75,9 @@ def _new_project(options: argparse.Namespace) -> None:
             checkouts.remember(change.vault, folder)
     for repo, inside in map(split_repo, repos):
         if inside:
-            change.notices.append(f"It covers only the folder {inside} of {repo}.")
+            change.notices.append(f"The project covers only the folder {inside} of {repo}.")
     if not change.paths:
-        change.notices.append("That project exists already, and lacks nothing.")
+        change.notices.append("The project exists already, and lacks nothing, so nothing was changed.")
     report(change, options, path, path=path)
 
 

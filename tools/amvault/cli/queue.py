@@ -19,28 +19,60 @@ from amvault.write.transaction.change import Change
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = Actions(parser)
-    summary = "propose a rule; or without evidence, add your own (the human, on a terminal)"
+    summary = (
+        "propose a rule, with lessons as evidence; at your own terminal, you can add a rule without evidence"
+    )
     add = actions.add("add", summary, _add, "--json", "--dry-run")
     add.add_argument("rule", metavar="RULE")
-    bump = actions.add("bump", "add evidence to a row", _bump, "--json", "--dry-run")
+    bump = actions.add(
+        "bump", "add another lesson as evidence for a proposed rule", _bump, "--json", "--dry-run"
+    )
     bump.add_argument("id", metavar="ID")
     for action, needed in ((add, False), (bump, True)):
-        evidence = "a note of a project; repeat it"
+        evidence = "a project's note that supports the rule; repeat this option for each note"
         action.add_argument("--evidence", metavar="NOTE", action="append", required=needed, help=evidence)
-    add.add_argument("--stated", action="store_true", help="the human said that it holds everywhere")
+    add.add_argument(
+        "--stated",
+        action="store_true",
+        help=("you have told the agent that the rule holds in every project, so one note is enough evidence"),
+    )
     add_cues(add)
     add.add_argument(
-        "--not-in", metavar="PROJECT", action="append", help="a project in which it does not hold"
+        "--not-in", metavar="PROJECT", action="append", help="a project in which the rule does not hold"
     )
-    actions.add("list", "show the rows", _list, "--json")
-    actions.add("suggest", "find corrections that repeat across projects", _suggest, "--json")
+    actions.add("list", "list the rules in the queue, each with its status", _list, "--json")
+    actions.add(
+        "suggest", "find lessons that repeat across projects, and so could become rules", _suggest, "--json"
+    )
     for verb, status in (("approve", "approved"), ("reject", "rejected")):
-        decide = actions.add(verb, f"{verb} rows (the human, on a terminal)", partial(_decide, verb, status))
-        decide.add_argument("ids", metavar="ID", nargs="*", help="default: every row that waits for you")
-    graduate = actions.add("graduate", "turn approved rows into principles", _graduate, "--json", "--dry-run")
-    graduate.add_argument("id", metavar="ID", nargs="?", help="default: every approved row")
-    retire = actions.add("retire", "withdraw a principle (the human, on a terminal)", _retire, "--dry-run")
-    retire.add_argument("id", metavar="ID", help="its row's id, or its note's name")
+        decide = actions.add(
+            verb,
+            f"{verb} proposed rules (only you can, at your own terminal)",
+            partial(_decide, verb, status),
+        )
+        decide.add_argument(
+            "ids",
+            metavar="ID",
+            nargs="*",
+            help=("the ids of the rules (default: every rule that waits for your decision)"),
+        )
+    graduate = actions.add(
+        "graduate",
+        "file each approved rule as a note of its own, in the folder _principles",
+        _graduate,
+        "--json",
+        "--dry-run",
+    )
+    graduate.add_argument(
+        "id", metavar="ID", nargs="?", help=("the ids of the rules (default: every approved rule)")
+    )
+    retire = actions.add(
+        "retire",
+        "withdraw a rule that is filed as a note (only you can, at your own terminal)",
+        _retire,
+        "--dry-run",
+    )
+    retire.add_argument("id", metavar="ID", help="the rule's id in the queue, or the name of its note")
 
 
 def _described(row: Row) -> str:
@@ -62,7 +94,10 @@ def _add(options: argparse.Namespace) -> None:
 
 def _add_own(options: argparse.Namespace) -> None:
     if not is_human():
-        raise VaultError("Give --evidence NOTE. Only the human, on their own terminal, adds a rule without.")
+        raise VaultError(
+            "Name a lesson that supports the rule, with --evidence NOTE. "
+            "Only the human, on their own terminal, can add a rule without evidence."
+        )
     vault = vault_of(options)
 
     def plan(change: Change) -> Row:
@@ -91,30 +126,39 @@ def _list(options: argparse.Namespace) -> None:
     _tell_unreadable(vault, queue)
     if options.json:
         return show_json(rows=[row.as_json() for row in queue.rows])
-    empty = "The queue is empty. `amvault queue suggest` looks for candidates."
+    empty = (
+        "The queue is empty: no rule has been proposed. "
+        "To look for lessons that could become rules, run `amvault queue suggest`."
+    )
     show("\n".join(map(_described, queue.rows)) or empty)
 
 
 def _tell_unreadable(vault: Vault, queue: Queue) -> None:
     unknown = [(row.line, row.fault) for row in queue.rows if not row.status]
     for line, cause in queue.unreadable + unknown:
-        tell(f"{vault.queue}:{line}: this row is left alone: {cause}.")
+        tell(f"{vault.queue}:{line}: this row cannot be read, and is left alone: {cause}.")
 
 
 def _suggest(options: argparse.Namespace) -> None:
     suggestions = suggest.suggest(View(vault_of(options)))
     if options.json:
         return show_json(suggestions=[suggestion.as_json() for suggestion in suggestions])
-    for sure, heading in ((True, "The same lesson"), (False, "Doubtful: these may only share some words")):
+    for sure, heading in (
+        (True, "The same lesson in several projects"),
+        (False, "Doubtful: these lessons may only share some words"),
+    ):
         if chosen := [suggestion for suggestion in suggestions if suggestion.is_sure == sure]:
             show(heading, "bold")
         for suggestion in chosen:
             titles = [f"  {note.title}  ({note.path})" for note in suggestion.notes]
             show("\n".join([f"Alike ({suggestion.score:.2f}):", *titles, f"  `{suggestion.command}`\n"]))
     if suggestions:
-        show("Judge each, and word the rule well.")
+        show(
+            "If the lessons of a group mean the same, run the command under them to propose a rule. "
+            "Reword the rule first if needed."
+        )
     else:
-        show("Nothing to suggest: no correction outside the queue repeats across projects.")
+        show("Nothing to suggest: no lesson repeats across projects, apart from those already in the queue.")
 
 
 def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
@@ -122,16 +166,21 @@ def _decide(verb: str, status: str, options: argparse.Namespace) -> None:
     rows.require_human(verb, f"change the status in {view.vault.queue}")
     waiting = [row.id for row in load_queue(view).rows if row.status == "watching"]
     if not (chosen := [rows.find(view, row_id) for row_id in dict.fromkeys(options.ids or waiting)]):
-        return show("No row waits for your decision.")
+        return show("No proposed rule waits for your decision.")
     for row in chosen:
         tell("\n    ".join([_described(row), *row.evidence, checks_left_behind(view, row)]).rstrip())
     if len(chosen) > 1:
-        tell("To decide only some of them, answer no, and give their ids after the command.")
-    require_yes(f"{verb.capitalize()} {f'all {len(chosen)}' if len(chosen) > 1 else 'this'}?")
+        tell(
+            "To decide on only some of these rules, answer no. "
+            "Then run the command again, followed by their ids."
+        )
+    require_yes(f"{verb.capitalize()} {f'all {len(chosen)} rules' if len(chosen) > 1 else 'this rule'}?")
     change, _ = apply(view.vault, partial(rows.decide, shown=chosen, status=status), agent="human")
-    said = [f"{row.shown_id} is {status}." for row in chosen]
+    said = [f"The rule {row.shown_id} is {status}." for row in chosen]
     if status == "approved":
-        said.append("An approved rule is in force now. `amvault queue graduate` files it as a principle.")
+        said.append(
+            "An approved rule is in force now. To file it as a note of its own, run `amvault queue graduate`."
+        )
     report(change, options, "\n".join(said))
 
 
@@ -139,15 +188,20 @@ def _graduate(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     change, paths = apply(vault, partial(graduate, row_id=options.id), dry_run=options.dry_run)
     _tell_unreadable(vault, load_queue(change))
-    report(change, options, "\n".join(paths) or "No approved row is waiting.", principles=paths)
+    report(
+        change,
+        options,
+        "\n".join(paths) or "No approved rule is waiting to be filed as a note.",
+        principles=paths,
+    )
 
 
 def _retire(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     if not options.dry_run:
-        rows.require_human("retire", "move the note out of the rules")
+        rows.require_human("retire", "move the note out of the rules folder")
         tell(find_principle(View(vault), options.id)[1].title)
-        require_yes("Retire this?")
+        require_yes("Retire this rule, so that agents no longer follow it?")
     change, kept = apply(vault, partial(retire, name=options.id), agent="human", dry_run=options.dry_run)
-    headline = f"Agents no longer read it. Its text is kept in {kept}."
+    headline = f"Agents no longer read this rule. Its text is kept in {kept}."
     report(change, options, "" if change.dry_run else headline)

@@ -11,7 +11,7 @@ NOTES_SHOWN = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    limit = "findings of each kind (default: 4; JSON has all)"
+    limit = "how many findings of each kind to show (default: 4; --json shows all)"
     parser.add_argument("--limit", metavar="N", type=positive, default=4, help=limit)
     handles(parser, _run, "--json")
 
@@ -30,10 +30,15 @@ def _run(options: argparse.Namespace) -> None:
             show("  " + "\n    ".join(filter(None, [message, *notes])))
         show()
     if findings:
-        more = "; --limit N shows more" if max(sizes.values()) > options.limit else ""
+        more = (
+            "; to see more, add --limit with a higher number" if max(sizes.values()) > options.limit else ""
+        )
         show(f"{counted(len(findings), 'finding')}{more}. Nothing was changed.")
     else:
         show("Nothing needs attention.")
     if unchecked:
         names = ", ".join(unchecked)
-        tell(f"Files were not looked up for {names}. Run this once inside each of their repositories.")
+        tell(
+            f"The review could not tell whether the files named in the notes of {names} still exist. "
+            "To include them, run `amvault review` once inside each project's repository."
+        )

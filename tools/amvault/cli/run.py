@@ -8,9 +8,14 @@ from amvault.vault.vault import COMMANDS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    described = f"a Python file in {COMMANDS}/ (default: list them)"
+    described = f"the command to run, which is a Python file in {COMMANDS}/ (default: list the commands)"
     parser.add_argument("name", metavar="NAME", nargs="?", help=described)
-    parser.add_argument("arguments", metavar="ARGUMENT", nargs=argparse.REMAINDER, help="handed on to it")
+    parser.add_argument(
+        "arguments",
+        metavar="ARGUMENT",
+        nargs=argparse.REMAINDER,
+        help=("arguments to pass on to that command"),
+    )
     handles(parser, _run, "--json")
 
 
@@ -24,6 +29,6 @@ def _run(options: argparse.Namespace) -> int:
     listed = own_commands.described(vault)
     text = "\n".join(f"{name:<16} {summary}".rstrip() for name, summary in listed.items())
     commands = [{"name": name, "summary": summary} for name, summary in listed.items()]
-    none = f"There are no commands yet. A Python file in {COMMANDS}/ is one."
+    none = f"There are no commands of your own yet. To add one, put a Python file in {COMMANDS}/."
     answer(options, text or none, commands=commands)
     return 0

@@ -8,8 +8,12 @@ from amvault.vault.projects import find_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", metavar="QUERY", nargs="+", help="words, or a whole question")
-    parser.add_argument("--all", action="store_true", help="search every note, other projects' feedback too")
+    parser.add_argument(
+        "query", metavar="QUERY", nargs="+", help=("the words to search for, or a whole question")
+    )
+    parser.add_argument(
+        "--all", action="store_true", help=("search every note, including the lessons of other projects")
+    )
     parser.add_argument("--limit", metavar="N", type=positive, default=10, help="default: 10")
     handles(parser, _run, "-p", "--json")
 
@@ -18,5 +22,5 @@ def _run(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     project = None if options.all and not options.project else find_project(vault, options.project)
     results = search(vault, " ".join(options.query), project, everywhere=options.all, limit=options.limit)
-    advice = f"Try other words{'' if options.all else ', or --all to search every note'}."
+    advice = f"Try other words{'' if options.all else ', or add --all to search every note'}."
     answer(options, as_text(results) if results else "", f"No note matches. {advice}", results=results)

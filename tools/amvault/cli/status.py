@@ -25,11 +25,15 @@ def _run(options: argparse.Namespace) -> None:
         return show_json(**state)
     uncommitted = state["uncommitted_rules"]
     sections = [
-        (f"Projects ({len(state['projects'])})", _projects(state), "None yet: `amvault new project NAME`."),
+        (
+            f"Projects ({len(state['projects'])})",
+            _projects(state),
+            "None yet. To start one, run `amvault new project NAME`.",
+        ),
         ("Lessons", _lessons(state), ""),
         ("Written in the last two weeks", _recent(state), "Nothing."),
-        ("Waiting in the queue", _waiting(state), "Nothing."),
-        ("Start context", _start_context(state), ""),
+        ("Waiting in the queue of proposed rules", _waiting(state), "Nothing."),
+        ("Start context (what an agent reads first)", _start_context(state), ""),
         ("Uncommitted changes to the rules", uncommitted or [], NO_GIT if uncommitted is None else "None."),
     ]
     if remarks := git_state.remarks(git_state.State(**state["git"])) if state["git"] else []:
@@ -46,7 +50,7 @@ def _run(options: argparse.Namespace) -> None:
         for line in lines[:MAX_LISTED] or [otherwise]:
             show(f"  {line}")
         if len(lines) > MAX_LISTED:
-            show(f"  … and {len(lines) - MAX_LISTED} more (see --json)")
+            show(f"  … and {len(lines) - MAX_LISTED} more (add --json to see all)")
 
 
 def _projects(state: dict[str, Any]) -> list[str]:
@@ -56,9 +60,13 @@ def _projects(state: dict[str, Any]) -> list[str]:
     for project in projects:
         name, notes = project["name"], counted(project["notes"], "note")
         due = (
-            f"; compaction is due: `amvault compact {shlex.quote(name)}`" if project["compaction_due"] else ""
+            f"; compaction is due, so run `amvault compact {shlex.quote(name)}`"
+            if project["compaction_due"]
+            else ""
         )
-        lines.append(f"{name:<{width}}  {notes}, {project['raw_feedback']} raw feedback{due}")
+        lines.append(
+            f"{name:<{width}}  {notes}, {counted(project['raw_feedback'], 'lesson')} not yet compacted{due}"
+        )
     return lines
 
 
@@ -68,10 +76,13 @@ def _lessons(state: dict[str, Any]) -> list[str]:
         total.update(project["lessons"])
     changes = sorted(state["lesson_changes"], key=itemgetter("change", "date"), reverse=True)
     if not total["standing"] and not changes:
-        return ["None yet. Correct an agent, and it saves the first."]
+        return ["None yet. When you correct an agent, it saves what you said as a lesson."]
     lines = [
-        f"{total['standing']:,} standing, {total['with_checks']:,} with a check. On this machine they were "
-        f"recalled {counted(total['recalled'], 'time')} and stopped {counted(total['stopped'], 'call')}."
+        (
+            f"{total['standing']:,} in force, {total['with_checks']:,} with a check. "
+            f"On this machine, lessons were given to an agent {counted(total['recalled'], 'time')}, "
+            f"and stopped {counted(total['stopped'], 'action')}."
+        )
     ]
     lines += [trouble["message"] for trouble in state["troubles"]]
     for change in changes:
@@ -95,19 +106,26 @@ def _recent(state: dict[str, Any]) -> list[str]:
 
 def _waiting(state: dict[str, Any]) -> list[str]:
     steps = {
-        "approved": "approved and in force; `amvault queue graduate` files it",
-        "watching": "for you to decide",
+        "approved": "approved and in force; to file it as a note, run `amvault queue graduate`",
+        "watching": "for you to approve or reject",
     }
     rows = state["waiting"]
     lines = [f"{row['id']} ({steps[row['status']]})\n    {one_line(row['rule'], 100)}" for row in rows]
-    return lines + [f"Imported proposal: {path}" for path in state["proposals"]]
+    return lines + [
+        f"An imported preference, which you may copy into your rules: {path}" for path in state["proposals"]
+    ]
 
 
 def _start_context(state: dict[str, Any]) -> list[str]:
     start = state["context"]
-    sizes = [(project["context_bytes"], f", in {project['name']}") for project in state["projects"]]
+    sizes = [
+        (project["context_bytes"], f", in the project {project['name']}") for project in state["projects"]
+    ]
     size, where = max(sizes, default=(start["bytes"], ""))
-    lines = [f"The largest needs {size:,} of {start['budget']:,} bytes{where}."]
+    lines = [f"The largest start context needs {size:,} of the {start['budget']:,} bytes allowed{where}."]
     if over := sum(needed > start["budget"] for needed, _ in sizes):
-        lines.append(f"In {counted(over, 'project')}, agents get some notes only as an index line.")
-    return lines + [f"A rule is left out: {path}" for path in start["rules_left_out"]]
+        lines.append(
+            f"In {counted(over, 'project')}, not everything fits, so some notes are only listed, "
+            "for the agent to open."
+        )
+    return lines + [f"A rule is left out of what agents read: {path}" for path in start["rules_left_out"]]

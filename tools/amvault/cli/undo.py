@@ -9,7 +9,10 @@ from amvault.write.undo import undo
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    described = "as `amvault status` shows it (default: the last change; for an agent, its own last)"
+    described = (
+        "the change's id, as `amvault status` shows it (default: "
+        "the last change, or for an agent its own last change)"
+    )
     parser.add_argument("id", metavar="ID", nargs="?", help=described)
     handles(parser, _run, "--json", "--dry-run")
 

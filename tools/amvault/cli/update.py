@@ -15,8 +15,8 @@ from amvault.write.transaction.apply import apply
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    source = "a newer copy of this repository: a folder, a ZIP or a git address"
-    described = f"{source} (default: the installed package)"
+    source = "where to find a newer copy of Agent Memory Vault: a folder, a ZIP or a git address"
+    described = f"{source} (default: the template that came with the installed toolkit)"
     parser.add_argument("--from", dest="source", metavar="PATH_OR_URL", help=described)
     handles(parser, _run, "--json", "--dry-run", "--yes")
 
@@ -24,7 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _run(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     if options.source and Path(os.path.realpath(os.path.expanduser(options.source))) == vault.root:
-        raise Refused("That is this vault itself. Name a newer copy of the repository, or leave --from out.")
+        raise Refused(
+            "--from names this vault itself. Name a newer copy of Agent Memory Vault, or leave --from out."
+        )
     if options.source and not options.dry_run:
         refuse_agent("update the vault from another copy")
     plan = partial(updates.update, release=updates.fetch(options.source))
@@ -32,16 +34,24 @@ def _run(options: argparse.Namespace) -> None:
     newer = [path for path in change.paths if path != shipped.MANIFEST]
     if not options.json:
         for path, diff in kept.items():
-            quote(f"You edited {path}, so it stays. The template's version differs like this:\n{diff}\n")
+            quote(
+                f"You edited {path}, so your version is kept. The template's version differs like this:\n"
+                f"{diff}\n"
+            )
         if not options.dry_run:
             listed = "\n".join(f"{'update' if change.exists(path) else 'remove'} {path}" for path in newer)
-            show(listed or "No file that you left unedited has a newer version.")
+            show(
+                listed
+                or "There is nothing to update: each template file is up to date, or is one that you edited."
+            )
     if not options.dry_run:
         if newer:
             confirm(f"Update {counted(len(newer), 'file')}?", options)
         change, kept = apply(vault, plan)
         updates.remove_bytecode(vault)
         if any(path.startswith("tools/") for path in newer):
-            advice = "Install it again from this folder, as you did at first."
-            change.notices.append(f"The toolkit changed. {advice}")
+            advice = (
+                "To use the new version, install the toolkit again from this folder, as you did at first."
+            )
+            change.notices.append(f"The update changed the toolkit's own code. {advice}")
     report(change, options, edited=sorted(kept))

@@ -24,30 +24,51 @@ class Property(NamedTuple):
 
 CATCHING = "(?:never|ask|before)"
 CHECKS = {
-    "never_run": Property(NEVER, command, 'stop a command or a tool, such as "git push --force"'),
-    "never_edit": Property(NEVER, file, "stop changes to files, named as in .gitignore"),
-    "never_write": Property(NEVER, text, "stop a write that adds this text"),
-    "never_write_in": Property("", file, "stop that text only in these files", "never_write"),
-    "before_run": Property(BEFORE, command, "remind the agent of the lesson before such a command"),
-    "before_edit": Property(BEFORE, file, "remind it when it changes such a file"),
-    "before_write": Property(BEFORE, text, "remind it when it adds this text"),
-    "before_write_in": Property("", file, "remind it of that text only in these files", "before_write"),
-    "ask_run": Property(ASK, command, "ask you before such a command"),
-    "ask_edit": Property(ASK, file, "ask you before a change to such a file"),
-    "ask_write": Property(ASK, text, "ask you before this text is added"),
-    "ask_write_in": Property("", file, "ask about that text only in these files", "ask_write"),
-    "must_run": Property(MUST, command, 'require one of these commands after an edit; "A && B" needs both'),
-    "must_edit": Property(MUST, file, "require a change to one of these files along with an edit"),
-    "after_edit": Property("", file, "require it only after an edit to these files", "must_.*"),
-    "due": Property("", command, "require it before these commands, and not at the turn's end", "must_.*"),
+    "never_run": Property(
+        NEVER, command, 'stop an agent from running this command or tool, such as "git push --force"'
+    ),
+    "never_edit": Property(
+        NEVER, file, 'stop an agent from changing these files, given as a path or a pattern such as "*.pdf"'
+    ),
+    "never_write": Property(NEVER, text, "stop an agent from writing this text into a file"),
+    "never_write_in": Property("", file, "apply --never-write only in these files", "never_write"),
+    "before_run": Property(BEFORE, command, "remind an agent of the lesson before it runs this command"),
+    "before_edit": Property(BEFORE, file, "remind an agent of the lesson when it changes one of these files"),
+    "before_write": Property(BEFORE, text, "remind an agent of the lesson when it writes this text"),
+    "before_write_in": Property("", file, "apply --before-write only in these files", "before_write"),
+    "ask_run": Property(ASK, command, "ask you before an agent runs this command"),
+    "ask_edit": Property(ASK, file, "ask you before an agent changes one of these files"),
+    "ask_write": Property(ASK, text, "ask you before an agent writes this text"),
+    "ask_write_in": Property("", file, "apply --ask-write only in these files", "ask_write"),
+    "must_run": Property(
+        MUST,
+        command,
+        'require an agent to run one of these commands after an edit; write "A && B" to require both A and B',
+    ),
+    "must_edit": Property(
+        MUST, file, "require an agent that makes an edit to change one of these files as well"
+    ),
+    "after_edit": Property(
+        "", file, "apply --must-run or --must-edit only after an edit to these files", "must_.*"
+    ),
+    "due": Property(
+        "",
+        command,
+        "require --must-run or --must-edit to be done before these commands, "
+        "instead of before the agent finishes",
+        "must_.*",
+    ),
     EXCEPTIONS: Property(
-        "", text, "make an exception, written like the check's own patterns", f"{CATCHING}_.*"
+        "", text, "let this command, file or text through, as an exception to the check", f"{CATCHING}_.*"
     ),
-    "on_branch": Property("", branch, "check only on these git branches", ".*"),
+    "on_branch": Property("", branch, "apply the check only on these git branches", ".*"),
     "file_is": Property(
-        "", file_state, "check only committed files, or only new ones", f"{CATCHING}_edit|must_.*"
+        "",
+        file_state,
+        "apply the check only to files that are committed to git, or only to new files",
+        f"{CATCHING}_edit|must_.*",
     ),
-    EXAMPLES: Property("", text, "test the check: an example that it must catch", ".*"),
+    EXAMPLES: Property("", text, "an example of the mistake, used to test that the check catches it", ".*"),
 }
 # A note's second set of checks is written `never_run_2`, and so on.
 NUMBERED = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,3}))?", re.DOTALL)

@@ -110,7 +110,8 @@ def _without(sets: list[Checks], dropped: Sequence[str], *, must_exist: bool = T
     if must_exist and (unused := unused - {"all"}):
         present = "; ".join(described(sets)) or "none"
         raise Refused(
-            f'Nothing was saved: the lesson has no check "{min(unused)}" to drop. Its checks are: {present}.'
+            f'Nothing was saved: the lesson has no check "{min(unused)}" to drop. '
+            f"The lesson's checks are: {present}."
         )
     return kept
 

@@ -8,7 +8,7 @@ from amvault.base.text import size
 from amvault.lessons.lesson import Lesson
 
 MAX_LESSONS, MAX_BYTES, MAX_PROMPT = 3, 1000, 600
-HEADING = "The human has corrected an agent on this before. Follow whichever applies:"
+HEADING = "The human has corrected an agent on this before. Follow whichever lesson applies:"
 # What a word of the prompt counts in each part of a lesson. About one rare word of `when` is enough.
 IN_WHEN, IN_TITLE, IN_TEXT, AS_SYNONYM, EVERYDAY = 1.0, 0.3, 0.3, 0.3, 0.6
 IN_TITLE_WITHOUT_WHEN = 0.6

@@ -28,12 +28,14 @@ OPENINGS = {
     "told": "A lesson from the human applies to this change:",
 }
 CLOSINGS = {
-    "stopped": "Follow it, and do not work around it. If the human wants an exception, {way_out}.",
+    "stopped": "Follow the lesson, and do not work around it. If the human wants an exception, {way_out}.",
     "exception": "Allow it this once?",
     "asked": "Allow it?",
-    "ask-first": "Ask them, and end your turn. If they agree, repeat this very call, and it goes through.",
-    "held": "Do what it asks, if you have not yet. Then repeat this call, and it goes through.",
-    "told": "If your change does not follow it, mend that next.",
+    "ask-first": (
+        "Ask the human, and end your turn. If they agree, repeat exactly this call, and it goes through."
+    ),
+    "held": "Do what the lesson asks, if you have not yet. Then repeat this call, and it goes through.",
+    "told": "If your change does not follow the lesson, correct the change next.",
 }
 # How a check reads in plain words, by its verb and its subject.
 VERBS = {
@@ -52,7 +54,11 @@ CONDITIONS = {
 
 
 def for_verdict(verdict: Verdict, can_ask: bool) -> str:
-    way_out = "repeat this very call, and they are asked" if can_ask else "they must do it themselves"
+    way_out = (
+        "repeat exactly this call, and they are asked to allow it"
+        if can_ask
+        else "they must do it themselves"
+    )
     lessons = "\n\n".join(map(_with_reason, verdict.hits))
     return f"{OPENINGS[verdict.outcome]} {lessons}\n\n{CLOSINGS[verdict.outcome].format(way_out=way_out)}"
 
@@ -61,7 +67,7 @@ def _with_reason(hit: Hit) -> str:
     reason = (
         f"Since your last edit, you still have to {hit.reason}."
         if hit.verb == MUST
-        else f"It matched `{hit.reason}`."
+        else f"The lesson's check matched `{hit.reason}`."
     )
     return f"{hit.lesson.in_full(MAX_LESSON)}\n{reason}"
 
@@ -97,7 +103,9 @@ def in_plain_words(sets: list[Checks]) -> list[str]:
             parts += ["before it ends its turn"] if verb == MUST and "due" not in checks else []
             sentences.append(f"{', '.join(parts)}.")
         if EXAMPLES in checks:
-            sentences.append(f"Tested with {', '.join(f'`{example}`' for example in checks[EXAMPLES])}.")
+            sentences.append(
+                f"The check was tested with {', '.join(f'`{example}`' for example in checks[EXAMPLES])}."
+            )
     return sentences
 
 

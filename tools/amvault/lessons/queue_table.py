@@ -32,8 +32,8 @@ HEADERS = {
     "id": r"id",
 }
 EVIDENCE_COMMA = r",(?![^\[]*\])"  # one that is not inside a link
-CUT_OFF = "it is cut off from the table. Remove the gap above it"
-TOO_MANY_CELLS = r"it has more cells than the header. Write a bar in a cell as \|"
+CUT_OFF = "the row is cut off from the table. Remove the gap above it"
+TOO_MANY_CELLS = "the row has more cells than the header. If a cell's text contains a |, write it as \\|"
 # A misspelt check is read too, so that it can be reported.
 CUE_NAMES = "|".join(
     [r"(?:never|ask|before|must)[_-]\w+", *(rf"{name}(?:_\d+)?" for name in CHECKS), NOT_IN, "when"]
@@ -76,12 +76,22 @@ class Row(NamedTuple):
     def fault(self) -> str:
         """Why its status counts for nothing, with the way out."""
         if self.written["status"] == ONE_SIDED:
-            return f"it is {ONE_SIDED} only, so it is not in force. Keep one version of the row"
+            return (
+                f"this rule is {ONE_SIDED} only, so it is not in force. "
+                "A git merge left two versions of its row: keep one"
+            )
         if self.is_disputed:
             lines = " and ".join(map(str, sorted(row.line for row in (self, *self.doubles))))
-            return f"lines {lines} say {DISPUTED}, so it is not in force. Delete the wrong one"
+            return (
+                f"lines {lines} say that this rule is {DISPUTED}, so it is not in force. "
+                "Delete the wrong line"
+            )
         known = "watching, approved, rejected, graduated or retired"
-        return "" if self.status else f'unknown status "{self.written["status"]}". Write {known}'
+        return (
+            ""
+            if self.status
+            else f'this row has the unknown status "{self.written["status"]}". Write {known}'
+        )
 
     @property
     def is_sample(self) -> bool:
@@ -183,7 +193,9 @@ def _read_tables(vault: Vault, text: str, resolver: Resolver) -> Queue:
             if len(line.cells) > len(table.headers):
                 unreadable.append((line.number, TOO_MANY_CELLS))
             elif not written.get("rule") or known.keys() - {"id"} - cells.keys():
-                unreadable.append((line.number, "it lacks a cell. Give it a rule, evidence and a status"))
+                unreadable.append(
+                    (line.number, "the row lacks a cell. Give it a rule, evidence and a status")
+                )
             else:
                 row = _row(written, _evidence(vault, resolver, written.get("evidence", "")), rows)
                 is_all_ours = all(start == end or (start, end) in cells.values() for start, end in line.cells)

@@ -41,12 +41,16 @@ def _overridden(lessons: list[Lesson], tally: Tally) -> Iterator[Trouble]:
     for lesson in lessons:
         exceptions, stops = tally.of(OVERRIDDEN, lesson), tally.of(STOPPED, lesson)
         if exceptions >= OFTEN and 2 * exceptions >= stops:
-            times = f"after {exceptions} of its {counted(stops, 'stop')}"
-            advice = "Its check may be too wide. Give it an exception with `unless`."
+            times = f"after {exceptions} of the check's {counted(stops, 'stop')}"
+            advice = (
+                "The lesson's check may stop too much. "
+                "To add an exception, give the lesson the property `unless`."
+            )
             yield Trouble(
                 "overridden",
                 (lesson.path,),
-                f'"{lesson.title}" is often overridden: you were asked {times}. {advice}',
+                f'The lesson "{lesson.title}" is often overridden: '
+                f"an agent asked you for an exception {times}. {advice}",
             )
 
 
@@ -59,9 +63,12 @@ def _contradictions(lessons: list[Lesson]) -> Iterator[Trouble]:
         if is_stuck or (one.is_enforced and other.is_enforced and are_opposite(one.title, other.title)):
             has_rule = one.is_global != other.is_global
             advice = (
-                "Reverse one, or name the project in the rule's `not_in`."
+                (
+                    "Withdraw one of the two, "
+                    "or exempt this project by naming it in the rule's property `not_in`."
+                )
                 if has_rule
-                else "Reverse or narrow one."
+                else "Withdraw one of the two lessons, or make its check apply in fewer cases."
             )
             message = f'The checks of "{one.title}" and "{other.title}" contradict each other. {advice}'
             yield Trouble("contradiction", (one.path, other.path), message)
@@ -88,7 +95,11 @@ def _repeated(project: Project) -> Iterator[Trouble]:
                 and is_new_incident
                 and not are_opposite(first.title, again.title)
             ):
-                advice = "" if again.checks or first.checks else " A check may help, if one fits."
-                message = f'"{first.title}" had to be repeated, as "{again.title}".{advice}'
+                advice = (
+                    ""
+                    if again.checks or first.checks
+                    else " Consider adding a check to the lesson, which stops or reminds the agent."
+                )
+                message = f'The lesson "{first.title}" had to be repeated, as "{again.title}".{advice}'
                 yield Trouble("repeated", (first.path, again.path), message)
                 break

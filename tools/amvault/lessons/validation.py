@@ -57,7 +57,7 @@ def faults(properties: Properties) -> Iterator[tuple[str, str]]:
     """Yield each property that is meant as a check and cannot work, with the cause and the way out."""
     for name in properties:
         if not is_check(name) and name != NOT_IN and (meant := _meant(name)):
-            yield name, f"there is no check {name}. Did you mean {meant}?"
+            yield name, f"there is no check called {name}. Did you mean {meant}?"
     sets, usable = sets_in(properties), working(properties)
     for written in sets:
         for name in written:
@@ -70,11 +70,17 @@ def faults(properties: Properties) -> Iterator[tuple[str, str]]:
                 fitting = [check for check in CHECKS if modifies(name, check)]
                 yield (
                     name,
-                    f"{name} only modifies a check such as {fitting[0]}. Add that check, or delete {name}",
+                    (
+                        f"{name} does nothing alone: it only modifies a check such as {fitting[0]}. "
+                        f"Add that check, or delete {name}"
+                    ),
                 )
         for example in filter(None, written.get(EXAMPLES, ())) if usable else ():
             if not any(catches(checks, example) for checks in usable):
-                cause = f'the example "{example[:80]}" in {EXAMPLES} gets through, so the check would miss it'
+                cause = (
+                    f'the example "{example[:80]}" in {EXAMPLES} gets through, '
+                    "although the check should catch it"
+                )
                 yield EXAMPLES, f"{cause}. Correct the check or the example"
 
 
@@ -85,7 +91,10 @@ def misplaced(note: Document) -> Iterator[tuple[str, str]]:
     for part, advice in (
         (
             text[: frontmatter.body],
-            "is ignored as it is nested. Write it without indent, with a text or a list",
+            (
+                "is ignored, because it is nested with other properties. "
+                "Start its line without an indent, and give it a text or a list"
+            ),
         ),
         (
             re.sub(FENCED, "", text[frontmatter.body :]),
@@ -117,17 +126,22 @@ def _meant(name: str) -> str | None:
 def _fault(name: str, pattern: str, beside: Checks) -> str | None:
     verb, subject, *_ = CHECKS[name]
     if not pattern.strip():
-        return f"{name} has an empty pattern. Give one, or delete the property"
+        return f"{name} has an empty pattern. Write what the check should catch, or delete the property"
     if name == EXAMPLES:
         return None
     if name == EXCEPTIONS:  # It may be meant for any subject, so only an expression can be tried here.
         cause = expression.fault(pattern) if expression.is_one(pattern) else None
     elif pattern in (*NO_VALUE, "true"):
-        return f'{name} "{pattern}" reads as a switch. Say what to stop in more words, or delete the property'
+        return (
+            f'{name} "{pattern}" reads as an on/off switch, but a check needs the command, '
+            "file or text to catch. Write that, or delete the property"
+        )
     elif len(pattern) > MAX_PATTERN:
-        cause = f"it is over {MAX_PATTERN:,} characters long. Give a few telling words"
+        cause = (
+            f"it is over {MAX_PATTERN:,} characters long. Give only the few words that the check should catch"
+        )
     elif verb == NEVER and subject is file and file.matches_everything(pattern) and not modifiers_in(beside):
-        cause = "it matches every file. Name some"
+        cause = "it matches every file. Name the files or folders that you mean"
     else:
         parts = command.parts(pattern) if verb == MUST and subject is command else [pattern]
         cause = next(filter(None, map(subject.fault, parts)), None)

@@ -48,8 +48,11 @@ def observe(vault: Vault, scopes: Iterable[Project | None], announced: Container
 
 def report_slow(vault: Vault, lesson: Lesson) -> None:
     """Have the person told that a lesson's expression ran out of time."""
-    advice = f"Simplify it in {lesson.path}."
-    untold = f'A regular expression of "{lesson.title}" ran out of time, and stopped nothing. {advice}'
+    advice = f"Simplify the expression in {lesson.path}."
+    untold = (
+        f'The check of the lesson "{lesson.title}" stopped nothing, '
+        f"because its regular expression ran out of time. {advice}"
+    )
     state = _state(vault)
     if untold not in (event.untold for event in state["log"]):
         state["log"].append(Event(str(date.today()), "", "too slow", "", lesson.title, untold))
@@ -88,7 +91,10 @@ def _changes(
     with_checks = {loss.lesson.title for loss in lost if loss.check}
     for loss in lost:
         if loss.check or loss.lesson.title not in with_checks:
-            way_back = f"To bring it back, restore {loss.lesson.path}, or have your agent save it again."
+            way_back = (
+                f"To bring it back, restore the earlier version of {loss.lesson.path}, "
+                "or ask your agent to save the lesson again."
+            )
             untold = "" if loss.sentence in announced else f"{loss.sentence} {way_back}"
             change = "narrowed" if loss.is_narrowed else "withdrawn"
             yield Event(today, project, change, loss.check, loss.lesson.title, untold)

@@ -53,11 +53,17 @@ def asking(queue_it: Callable[..., Proposal]) -> Callable[..., str]:
         if not given or given.decision == "later":
             notes = counted(len(row.evidence), "note")
             return "\n".join(
-                [f"{row.shown_id}: {row.status}, with {notes}. Only the human approves it.", *notices]
+                [
+                    (
+                        f"{row.shown_id}: {row.status}, with {notes} as evidence. "
+                        "Only the human can approve this rule."
+                    ),
+                    *notices,
+                ]
             )
         status = "approved" if given.decision == "yes" else "rejected"
         change, _ = apply(vault, partial(rows.decide, shown=[row], status=status), agent="human")
-        outcome = "It is in force now." if status == "approved" else "Keep the lesson in its project."
-        return "\n".join([f"{row.shown_id}: the human has {status} it. {outcome}", *change.notices])
+        outcome = "The rule is in force now." if status == "approved" else "Keep the lesson in its project."
+        return "\n".join([f"{row.shown_id}: the human has {status} this rule. {outcome}", *change.notices])
 
     return propose

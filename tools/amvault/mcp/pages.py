@@ -53,7 +53,7 @@ class Pages:
 
     def of_result(self, name: str, start: int) -> str:
         if (text := self.results.get(name)) is None:
-            raise Refused(f"{name} is no longer kept. Repeat the call that gave it.")
+            raise Refused(f"The long answer {name} is no longer kept. Repeat the call that gave it.")
         end = page_end(text, start)
         onward = f"\nmore: read on before you act, with path={name} offset={end}" if end < len(text) else ""
         return text[start:end] + onward

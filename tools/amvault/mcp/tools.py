@@ -71,7 +71,8 @@ class Tools:
             return project
         known = did_you_mean("", [known.name for known in list_projects(vault)])
         raise Refused(
-            f"This folder belongs to no project. Give one, or start one: save with kind=project. {known}"
+            "This folder belongs to no project. Name a project in this call, or start one: "
+            f"call save with kind=project. {known}"
         )
 
     def _is_remembered(self, vault: Vault, name: str) -> bool:
@@ -89,16 +90,17 @@ class Tools:
         if lessons:
             lines = [f"- {lesson.title}" for lesson in held]
             return "\n".join(
-                [*lines, f"{counted(len(lines), 'lesson')} in all. Give read a title to open one."]
+                [*lines, f"{counted(len(lines), 'lesson')} in all. To open one, call read with its title."]
             )
         start = context.build(vault, active, max(budget, 0), worded=with_tools)
         parts = [start.text]
         if active and self._is_remembered(vault, project):
             parts.append(
-                f"An earlier call chose {active.name}. If this chat is about another project, give that."
+                f"An earlier call chose the project {active.name}. "
+                "If this chat is about another project, name that project in your call."
             )
         if is_compaction_due(sum(lesson.kind == "feedback" for lesson in held), start):
-            parts.append("Not all lessons fit: offer the human to compact them.")
+            parts.append("Not all lessons fit here. Ask the human whether you should compact them.")
         return "\n\n".join(parts)
 
     def search(self, query: str, project: str = "", all: bool = False, limit: int = 8) -> str:
@@ -106,7 +108,13 @@ class Tools:
         vault, limit = self.vault, max(1, min(limit, MAX_RESULTS))
         active = self._project(vault, project)
         found = search.search(vault, query, active, everywhere=all, limit=limit)
-        wider = "" if all else ", or all=true" if active else ", a project for its feedback, or all=true"
+        wider = (
+            ""
+            if all
+            else ", or all=true"
+            if active
+            else ", name a project to search its lessons, or all=true"
+        )
         return search.as_text(found) or f"No note matches. Try other words{wider}."
 
     def read(self, path: str, offset: int = 0, project: str = "") -> str:
@@ -154,9 +162,13 @@ class Tools:
         {checks} A shared project is a topic for all.
         Existing note: path and body, with append, or with read's version to replace it."""
         if not path and (append or version):
-            raise Refused("Give the path of the note to change. A new note takes no append or version.")
+            raise Refused(
+                "Give the path of the note to change. To make a new note, leave out append and version."
+            )
         if path and supersedes:
-            raise Refused("Only a new note supersedes another. Give a title, and leave out the path.")
+            raise Refused(
+                "Only a new note can supersede another. To make one, give a title, and leave out the path."
+            )
         cues = Cues.given(when, checks)
         if not path:
             return self._new(Draft(kind, title, body, summary, source, supersedes, cues), project, shared)
@@ -183,7 +195,9 @@ class Tools:
         if draft.kind not in ("project", "source"):
             if self._is_remembered(vault, project) and len(set(self.chosen)) > 1:
                 names = ", ".join(dict.fromkeys(self.chosen))
-                raise Refused(f"Several projects have come up: {names}. Give the one that this is for.")
+                raise Refused(
+                    f"Several projects have come up: {names}. Name the project that this call is for."
+                )
             # Where the repository has no project, `save` starts one.
             if not unclaimed_checkout(vault, Path.cwd()) or (self.chosen and not project):
                 project = self._required_project(vault, project).name
@@ -192,7 +206,10 @@ class Tools:
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)
         if starts_work:
             self.chosen.append(path.rpartition("/")[2])
-        remarks = [f"It claims the working folder: its overview lists {repo} under repos." for repo in repos]
+        remarks = [
+            f"The working folder now belongs to this project: its overview lists {repo} under repos."
+            for repo in repos
+        ]
         return "\n".join([path, *remarks, *change.notices])
 
     def move(self, old: str, new: str) -> str:
@@ -222,7 +239,7 @@ class Tools:
             instructions, material, _ = compaction.task(view, owner)
             task = with_tools(instructions) + material
             notices = compaction.RawNotes(view, owner).notices
-            return "\n".join([task or f"{owner.name} has no raw feedback to compact.", *notices])
+            return "\n".join([task or f"{owner.name} has no new lessons to compact.", *notices])
 
         def plan(change: Change) -> str:
             done = counted(len(compaction.apply_result(change, owner, result)), "note")
@@ -254,7 +271,7 @@ class Tools:
             owner = require_project(self.vault, project) if project else None
             return "\n".join(repository.add(text, type, commit, caller(self.agent), owner)[1])
         commits = repository.show(commit) if action == "show" else repository.log(commit, limit=20)
-        return trails.as_text(commits) or "No notes."
+        return trails.as_text(commits) or "No notes are attached to these commits."
 
 
 def _notes_meant(view: View, project: Project | None, name: str) -> list[str]:

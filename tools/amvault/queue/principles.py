@@ -39,8 +39,8 @@ def graduate(change: Change, row_id: str | None = None) -> list[str]:
     for row in rows:
         if row.status not in ("approved", "graduated"):
             raise Refused(
-                f"{row.id} is not approved. The human approves it in {change.vault.queue}, "
-                f"or with `amvault queue approve {row.id}`."
+                f"The rule {row.id} is not approved. "
+                f"The human approves it in {change.vault.queue}, or with `amvault queue approve {row.id}`."
             )
         row = find(change, row.id)
         path = next((note.path for note in _principles(change) if _states(row, note)), None)
@@ -77,8 +77,8 @@ def checks_left_behind(view: View, row: Row) -> str:
         return ""
     lines = "; ".join(described(taught.checks))
     return (
-        f"{row.shown_id} has no check, so those of its evidence hold only in their own projects: {lines}. "
-        "To enforce one everywhere, add it to the rule."
+        f"The rule {row.shown_id} has no check. The lessons behind it have these checks, "
+        f"which hold only in their own projects: {lines}. To enforce a check everywhere, add it to the rule."
     )
 
 
@@ -120,7 +120,7 @@ def find_principle(view: View, name: str) -> tuple[Row | None, Note]:
         if fold(name) in (fold(stem(note.path)), fold(note.path), row and fold(row.id)):
             return row, note
     near = did_you_mean(name, [stem(note.path) for note in notes])
-    raise Refused(f"No principle {name} is in force. {near}")
+    raise Refused(f"No rule called {name} is filed in the folder _principles. {near}")
 
 
 def retire(change: Change, name: str) -> str:

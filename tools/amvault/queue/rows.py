@@ -23,11 +23,12 @@ def find(view: View, row_id: str) -> Row:
     found = [row for row in rows if fold(row.id) == fold(row_id)]
     if len(found) > 1:
         lines = " and ".join(str(row.line) for row in found)
-        advice = "Merge them, or change one id."
+        advice = "Merge those rows, or give one of them another id."
         raise Refused(f"{view.vault.queue}: lines {lines} share the id {row_id}. {advice}")
     if not found:
         raise VaultError(
-            f"The queue has no row {row_id}. {did_you_mean(row_id, [row.shown_id for row in rows])}"
+            f"The queue has no row with the id {row_id}. "
+            f"{did_you_mean(row_id, [row.shown_id for row in rows])}"
         )
     return found[0]
 
@@ -41,15 +42,18 @@ def add(change: Change, rule: str, evidence: list[str], *, stated: bool = False,
     if row := _known(change, rule):
         change.notices.append(f"The queue has that rule already, as {row.shown_id}.")
         if any(cues) and (cues.when, cues.properties) != (row.when, row.properties):
-            change.notices.append("Its cue and checks stay as they are. Only the human changes those.")
+            change.notices.append(
+                "The rule's `when` and its checks stay as they are. Only the human can change those."
+            )
         return _bump(change, row, evidence, stated=stated)
     notes = _evidence(change, evidence)
     if stated and not notes:
-        raise Refused("Name the feedback note in which you saved what the human said, as its evidence.")
+        raise Refused("The rule needs evidence. Name the lesson in which you saved what the human said.")
     if not stated and len({project_of(change.vault, path) for path in notes}) < 2:
         raise Refused(
-            "A rule needs evidence from two or more projects, unless the human said that it holds everywhere "
-            "(--stated). What holds in one project is a decision: use `amvault new decision TITLE`."
+            "A rule needs evidence from two or more projects, unless the human said that it holds "
+            "everywhere (--stated). If it holds in only one project, save it as a decision: "
+            "use `amvault new decision TITLE`."
         )
     change.summary = f"Propose a rule: {rule}"
     taught = [Cues.of(load_note(change.vault, path)) for path in notes]
@@ -62,8 +66,8 @@ def add_own(change: Change, rule: str, cues: Cues) -> Row:
     """Add a rule that the human has typed, as approved. The caller makes sure that it is the human."""
     rule = _required(rule)
     if row := _known(change, rule):
-        advice = f"`amvault queue approve {row.shown_id}` puts it in force."
-        raise Refused(f"The queue has that rule already, as {row.status}. {advice}")
+        advice = f"To put it in force, run `amvault queue approve {row.shown_id}`."
+        raise Refused(f"The queue has that rule already, with the status {row.status}. {advice}")
     return _new_row(change, rule, cues, OWN, "approved")
 
 
@@ -97,7 +101,10 @@ def _new_row(change: Change, rule: str, cues: Cues, evidence: str, status: str) 
     )
     row = _known(change, rule)
     if not row or (row.when, row.properties) != (cues.when, cues.properties):
-        raise Refused(f"That rule would not read back from {change.vault.queue}. Put it in plainer words.")
+        raise Refused(
+            f"The rule cannot be stored as it is written in the table of {change.vault.queue}. "
+            "Reword it without special characters."
+        )
     return row
 
 
@@ -108,7 +115,10 @@ def _append_row(change: Change, values: dict[str, str]) -> None:
         change.append(path, heading + EMPTY_TABLE, privileged=True)
     target, file = load_queue(change).table, change.read(path)
     if not target or "evidence" not in columns(target.headers):
-        raise Refused(f"{path} has no table with the columns Rule, Evidence and Status. Add the missing one.")
+        raise Refused(
+            f"{path} has no table with the columns Rule, Evidence and Status. "
+            "Add the table, or the column that it lacks."
+        )
     names = {index: name for name, index in columns(target.headers).items()}
     cells = [values.get(names.get(index, ""), "") for index in range(len(target.headers))]
     new_row = table.appended_row(file.text, target, cells)
@@ -123,7 +133,9 @@ def bump(change: Change, row_id: str, evidence: list[str], *, stated: bool = Fal
 def _bump(change: Change, row: Row, evidence: list[str], *, stated: bool) -> Row:
     if row.status in CLOSED:
         advice = "Keep the lesson in its project."
-        raise Refused(f"The human has {row.status} {row.shown_id}, so it is not proposed again. {advice}")
+        raise Refused(
+            f"The human has {row.status} the rule {row.shown_id}, so it is not proposed again. {advice}"
+        )
     added = [change.link_to(path) for path in _evidence(change, evidence) if path not in row.evidence]
     if stated and not row.is_stated:
         added.append(STATED)
@@ -137,9 +149,15 @@ def _evidence(change: Change, names: list[str]) -> list[str]:
     paths = [name if name in change.edits else change.find(name) for name in names]
     for path in paths:
         if not project_of(change.vault, path) or not is_note(path):
-            raise Refused(f"{path} is no note of a project, so it is no evidence. Name a feedback note.")
+            raise Refused(
+                f"{path} does not belong to a project, so it cannot be evidence for a rule. "
+                "Name one of a project's lessons."
+            )
         if re.search(r"[\[\]|#]", path):
-            raise Refused(f"No link can lead to {path}. Give it a plainer name with `amvault move`.")
+            raise Refused(
+                f"No link can lead to {path}, because its name has special characters. "
+                "Give it a plainer name with `amvault move`."
+            )
     return list(dict.fromkeys(paths))
 
 
@@ -153,7 +171,7 @@ def set_cell(change: Change, row: Row, column: str, value: str) -> None:
     if column not in row.cells:
         raise Refused(f"{path}:{row.line} has no {column} cell. Add that column to its table.")
     if row.is_disputed and column != "status":
-        raise Refused(f"{path}: {row.fault}. Only the human does that.")
+        raise Refused(f"{path}: {row.fault}. Only the human may make that edit.")
     text = change.read(path).text
     values = ({"evidence": row.written["evidence"]} if "evidence" in row.cells else {}) | {column: value}
     splices = [(*row.cells[name], cell) for name, cell in values.items()]
@@ -174,8 +192,8 @@ def is_human() -> bool:
 def require_human(verb: str, other_way: str) -> None:
     if not is_human():
         raise Refused(
-            f"Only the human may {verb}, on a terminal of their own. "
-            f"Ask them to run this, or to {other_way} in Obsidian."
+            f"Only the human may {verb} a rule, on a terminal of their own. "
+            f"Ask them to run this command, or to {other_way} in Obsidian."
         )
 
 
@@ -185,10 +203,13 @@ def decide(change: Change, shown: list[Row], status: str) -> None:
     for seen in shown:
         row = find(change, seen.id)
         if (row.rule, row.cues) != (seen.rule, seen.cues):
-            raise Refused(f"{row.id} was reworded while you read it. Run this again.")
+            raise Refused(
+                f"The rule {row.id} was reworded while you read it. "
+                "Run this command again to see the new wording."
+            )
         if row.status == "graduated":
             advice = f"To withdraw it, run `amvault queue retire {row.id}`."
-            raise Refused(f"{row.id} is a principle already. {advice}")
+            raise Refused(f"The rule {row.id} is approved and filed as a note already. {advice}")
         if row.status != status:
             set_cell(change, row, "status", status)
     change.summary = f"Mark {', '.join(row.id for row in shown)} as {status}"

@@ -41,7 +41,10 @@ def save(
                 change, draft.title, list(repos), draft.summary or draft.body, shared=shared
             )
             if draft.body and (draft.summary or not change.paths):
-                change.notices.append("The body was not saved. Append it to the project's overview.")
+                change.notices.append(
+                    "The body was not saved, because a project takes none. "
+                    "Append that text to the project's overview."
+                )
             return started.folder
         path = new_note(change, _start(change, unclaimed) if unclaimed else known, draft)
         if draft.kind == "feedback" and path not in change.listing.files:
@@ -76,8 +79,8 @@ def _rules_left_standing(change: Change) -> list[str]:
     withdrawn = {path for path in change.edits if Note(path, change.read(path).text).successor}
     undoing = {"watching": "reject", "approved": "reject", "graduated": "retire"}
     return [
-        f'The rule "{row.rule}" came from that lesson, and is still {row.status}. If it should go too, '
-        f"the human runs `amvault queue {undoing[row.status]} {row.shown_id}`."
+        f'The rule "{row.rule}" came from that lesson, and is still {row.status}. '
+        f"To withdraw the rule too, the human runs `amvault queue {undoing[row.status]} {row.shown_id}`."
         for row in load_queue(change).rows
         if row.status in undoing and withdrawn.intersection(row.evidence)
     ]

@@ -43,8 +43,10 @@ def hints(view: View, saved: Note) -> list[str]:
     others = [notes[index] for score, index in Matcher(view.vault, notes).partners(0)[:3] if score >= SURE]
     if not others or not (command := _command([note, *others], load_queue(view).rows)):
         return []
-    lines = [f'Another project has a correction like it: "{other.title}" ({other.path})' for other in others]
-    return [*lines, f"If the lesson is the same, queue it: {command}"]
+    lines = [
+        f'Another project has a lesson like this one: "{other.title}" ({other.path})' for other in others
+    ]
+    return [*lines, f"If the two mean the same, propose a rule for every project: {command}"]
 
 
 def suggest(view: View) -> list[Suggestion]:

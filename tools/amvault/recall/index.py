@@ -85,7 +85,11 @@ def consult(vault: Vault, folders: list[str], ask: Callable[[sqlite3.Connection]
             if file:
                 with suppress(OSError):
                     file.unlink()
-    raise VaultError(f"The search failed in SQLite: {cause}. Use a Python whose SQLite has FTS5.")
+    raise VaultError(
+        f"The search failed in SQLite, the database that comes with Python: {cause}. "
+        "Install the toolkit with a Python whose SQLite has full-text search (FTS5), "
+        "such as the one from python.org."
+    )
 
 
 def within(folders: list[str]) -> tuple[str, list[str]]:

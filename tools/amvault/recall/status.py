@@ -61,13 +61,18 @@ def headline(vault: Vault, project: Project | None, folder: Path | None = None) 
     notice = checkouts.take_notice(vault, folder) if folder else ""
     said = [*filter(None, [notice]), *untold[:MAX_TOLD]]
     if len(untold) > MAX_TOLD:
-        said.append(f"{len(untold) - MAX_TOLD} more went off: `amvault status` lists them.")
+        said.append(
+            f"{len(untold) - MAX_TOLD} more lessons or checks were withdrawn or narrowed. "
+            "To list them, run `amvault status`."
+        )
     if standing := len(in_force.standing(vault, project)):
         said.append(f"{counted(standing, 'lesson')} in force{f' in {project.name}' if project else ''}.")
     rows = read_queue(vault, load_note(vault, vault.queue).text, Resolver([])).rows
     if waiting := [row.rule for row in rows if row.status == "watching"]:
         more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
-        said.append(f'For you to decide in {vault.queue}: "{one_line(waiting[0], 80)}"{more}.')
+        said.append(
+            f'A proposed rule for you to decide on, in {vault.queue}: "{one_line(waiting[0], 80)}"{more}.'
+        )
     return " ".join(["amvault:", *said]) if said else ""
 
 

@@ -44,7 +44,7 @@ class RawNotes:
             if not is_raw_feedback(view.vault, path):
                 continue
             if find_secrets(path):
-                self.notices.append(f"Left out {path}: its name holds a secret. Rename it.")
+                self.notices.append(f"Left out {path}: its name holds a secret. Rename the file.")
             elif fault := view.read(path).fault:
                 self.notices.append(f"Left out {path}: {fault}.")
             else:
@@ -73,7 +73,7 @@ def task(view: View, project: Project) -> Task:
     )
     lines = [f"\n--- The present {project.compacted} ---\n{present or '(none yet)'}"]
     for item in in_force.withdrawn_items(project):
-        lines.append(f'The human has since reversed "{item.title}": move that under "## Dropped".')
+        lines.append(f'The human has since reversed the lesson "{item.title}": move it under "## Dropped".')
     for path in raw:
         note = load_note(vault, path)
         facts = str(note.created or "undated")
@@ -117,10 +117,10 @@ def apply_result(change: Change, project: Project, result: str) -> list[str]:
         change.write(path, text)
         set_property(change, path, "updated", str(date.today()))
         relocate(change, _archive_moves(change, project, done))
-    change.summary = f"Compact {counted(len(done), 'feedback note')} of {project.name}"
+    change.summary = f"Compact {counted(len(done), 'lesson')} of {project.name}"
     if len(done) < len(raw):
         later = counted(len(raw) - len(done), "note")
-        change.notices.append(f"Left for next time: {later} that arrived or changed meanwhile.")
+        change.notices.append(f"Left for the next compaction: {later} that arrived or changed meanwhile.")
     change.notices += feedback.notices
     return done
 
@@ -145,17 +145,27 @@ def _targets(view: View, path: str, text: str) -> dict[str, str | None]:
 
 def _refuse_losses(change: Change, path: str, old: str, result: str, required: list[str]) -> None:
     before, now = _targets(change, path, old), _targets(change, path, result)
-    faults = [f"It does not cite {change.link_to(note)}." for note in required if note not in now.values()]
-    faults += [f"Its link to {name} leads nowhere." for name in now if not now[name] and name not in before]
+    faults = [
+        f"The new text does not cite {change.link_to(note)}." for note in required if note not in now.values()
+    ]
     faults += [
-        f'It loses "{one_line(masked(lesson.text), 120)}". Keep that with its links, '
-        'or copy it under "## Dropped" with the reason.'
+        f"The new text's link to {name} leads nowhere."
+        for name in now
+        if not now[name] and name not in before
+    ]
+    faults += [
+        f'The new text loses the lesson "{one_line(masked(lesson.text), 120)}". '
+        'Keep that lesson with its links, or copy it under "## Dropped" with the reason.'
         for lesson in compacted_losses.lost(old, result)
     ]
     if len(faults) > MAX_FAULTS:
         faults[MAX_FAULTS:] = [f"And {counted(len(faults) - MAX_FAULTS, 'more fault')}."]
     if faults:
-        raise Refused("\n- ".join(["The result was not applied. Correct it, and run this again:", *faults]))
+        raise Refused(
+            "\n- ".join(
+                ["The new compacted.md was not applied. Correct these faults, and hand it in again:", *faults]
+            )
+        )
 
 
 def _with_head(project: Project, old: str, result: str) -> str:

@@ -29,7 +29,7 @@ def described(vault: Vault) -> dict[str, str]:
         try:
             docstring = ast.get_docstring(ast.parse(path.read_bytes())) or ""
         except (OSError, SyntaxError, ValueError, RecursionError):
-            docstring = "(It cannot be read as Python.)"
+            docstring = "(This file cannot be read as Python.)"
         listed[name] = one_line(redact(docstring).partition("\n")[0], 100)
     return listed
 

@@ -41,7 +41,9 @@ class Trail:
         if not (common := git.common_dir(folder)):
             if git.checkout_of(folder):
                 git.own_path(folder, "HEAD")  # raises git's own reason, such as an unsafe owner
-            raise VaultError(f"{folder} is not in a git repository. Run this inside your code's repository.")
+            raise VaultError(
+                f"{folder} is not in a git repository. Run this command inside your code's repository."
+            )
         self.folder, self.git = folder, partial(git.run, folder)
         self.lock = common / "amvault-trail.lock"
 
@@ -66,8 +68,8 @@ class Trail:
             if commit := git.commit_named(self.folder, spelling):
                 return commit
             if name == "HEAD":
-                raise VaultError("This branch has no commit yet. Make one first.")
-        advice = "`git log` lists them, and `git fetch` brings more."
+                raise VaultError("This branch has no commit yet to attach a note to. Make a commit first.")
+        advice = "`git log` lists the commits, and `git fetch` downloads newer ones."
         raise VaultError(f"There is no commit {name} here. {advice}")
 
     def add(
@@ -79,7 +81,10 @@ class Trail:
         if not text:
             raise VaultError("The text is empty. Say what you decided or intend, and why.")
         if project and kind != "decision":
-            raise VaultError("Only a decision can go into a project. Leave out the project or the type.")
+            raise VaultError(
+                "Only a decision can be saved in a project. "
+                "Leave out the project, or make the type a decision."
+            )
         commit = self._resolve(name)
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
         note = {"version": VERSION, "time": now, "type": kind, "agent": agent, "text": text}
@@ -89,12 +94,12 @@ class Trail:
             present = self._notes({commit}).get(commit, [])
             if not any((old["type"], old["text"]) == (kind, text) for old in present):
                 self._git_notes(kind, "append", "--file=-", commit, stdin=line)
-        notices = [f"Noted the {kind} on {commit[:10]}."]
+        notices = [f"Attached the {kind} to the commit {commit[:10]}."]
         if project:
             title = one_line(text.partition("\n")[0].partition(". ")[0], 80)
             draft = Draft("decision", title, "" if title == text else text, source=f"commit {commit[:12]}")
             change, path = save(project.vault, draft, project.name, agent=agent)
-            notices += [f"Added it to {path}.", *change.notices]
+            notices += [f"Also added the decision to {path}.", *change.notices]
         return commit, notices
 
     def show(self, name: str = "HEAD") -> list[Commit]:
@@ -152,16 +157,21 @@ class Trail:
                 except git.GitError as error:
                     # It is worth another try only if another clone has pushed since the fetch.
                     if not self._fetch(remote, refspec) or attempt == PUSH_ATTEMPTS:
-                        kept = "They are kept here, with those that were fetched."
-                        advice = f"{kept} To see why, run: git push {remote} '{OWN}/*'"
-                        raise VaultError(f"{remote} did not take the notes ({error}). {advice}") from None
+                        kept = "Your notes are safe on this machine, along with those that were fetched."
+                        advice = f"{kept} To see why the push failed, run: git push {remote} '{OWN}/*'"
+                        raise VaultError(
+                            f"The remote {remote} did not take the notes ({error}). {advice}"
+                        ) from None
         return remote
 
     def _remote(self, name: str | None) -> str:
         """Return the remote to sync with. Never guess among several, as one of them may be public."""
         remotes = sorted(git.remotes(self.folder))
         if not remotes:
-            raise VaultError("This repository has no remote yet. Add one with `git remote add`.")
+            raise VaultError(
+                "This repository has no remote (an online copy) to exchange notes with. "
+                "Add one with `git remote add`."
+            )
         name = name or (remotes[0] if len(remotes) == 1 else "origin")
         if name not in remotes:
             raise VaultError(f"This repository has no remote {name}. Name one of: {', '.join(remotes)}.")
@@ -173,8 +183,8 @@ class Trail:
         try:
             self.git(*FETCH, "--no-recurse-submodules", remote, refspec)
         except git.GitError as error:
-            advice = "Sync again when `git fetch` works."
-            raise VaultError(f"{remote} cannot be read ({error}). {advice}") from None
+            advice = "Once `git fetch` works, run `amvault trail sync` again."
+            raise VaultError(f"The remote {remote} cannot be read ({error}). {advice}") from None
         self._merge_fetched()
         return git.refs(self.folder, FETCHED) != before
 
@@ -188,9 +198,9 @@ class Trail:
             lines -= {line for known in fetched for _, line in self._stored(known)}
             if any(map(find_secrets, lines)):
                 raise Refused(
-                    f"A note in {ref}, or an earlier version of one, holds a secret, so nothing was pushed. "
-                    "Copy the unpushed notes that you need from `amvault trail log`, "
-                    f"run `git update-ref -d {ref}`, and sync again."
+                    f"Nothing was pushed, because a note in {ref}, or an earlier version of one, "
+                    "holds a secret. First copy the unpushed notes that you need from `amvault trail log`. "
+                    f"Then delete this machine's notes with `git update-ref -d {ref}`, and sync again."
                 )
             if objects:
                 unsent.append(f"{ref}:{ref}")

@@ -46,8 +46,9 @@ def take_notice(vault: Vault, folder: Path) -> str:
         claims.store(vault, root, None)
         name = shlex.quote(before) if before else "NAME"
         return (
-            f"{root.name} no longer belongs to a project, so only your rules hold here. To give it one, "
-            f"run `amvault new project {name} {_repo_option(root)}`."
+            f"The folder {root.name} no longer belongs to a project, so your rules hold here, "
+            "but no project's lessons do. "
+            f"To give it a project, run `amvault new project {name} {_repo_option(root)}`."
         )
     by_overviews = list(claims.claims_on(listed, folder))
     notice = _notice(vault, before, claim, by_overviews)
@@ -66,20 +67,22 @@ def _notice(vault: Vault, before: str | None, claim: Claim, by_overviews: list[C
     name, project, option = claim.root.name, claim.project, _repo_option(claim.root)
     if before and before != project:
         return (
-            f"{name} now belongs to {project}, so the lessons of {before} no longer hold here. "
-            f"To change that, edit `repos` in {Project(vault, project).file('overview')}."
+            f"{name} now belongs to the project {project}, so the lessons of {before} no longer hold here. "
+            f"To change that, edit the property `repos` in {Project(vault, project).file('overview')}."
         )
     if all(other.project != project for other in by_overviews):
         return (
-            f"{name} no longer matches the `repos` of {project}, and stays with it on this machine. "
-            f"To make that last, run `amvault new project {shlex.quote(project)} {option}`. "
-            f"To detach it, run `amvault disconnect {option}`."
+            f"{name} no longer matches the `repos` listed in the overview of {project}. "
+            "On this machine only, it still counts as part of that project. "
+            f"To keep it in the project everywhere, run `amvault new project {shlex.quote(project)} "
+            f"{option}`. To take it out, run `amvault disconnect {option}`."
         )
     for other in by_overviews:
         if other.is_sure and other.root == claim.root and other.project != project:
             return (
-                f"Both {project} and {other.project} claim {name}, which stays with {project} "
-                "on this machine. Take it out of `repos` in one of their overviews."
+                f"Both {project} and {other.project} claim {name}, but a repository can belong to only one "
+                f"project. On this machine it stays with {project}. "
+                "Take it out of the property `repos` in one of the two overviews."
             )
     return ""
 
@@ -94,12 +97,15 @@ def detach(vault: Vault, folder: Path, *, dry_run: bool) -> None:
     root, membership = claims.remembered(vault, folder)
     if not membership:
         raise Refused(
-            f"This machine remembers no project for {folder}. Only `repos` in the overviews counts."
+            f"This machine remembers no project for {folder}, so there is nothing to detach. "
+            "To change the folder's project, edit the property `repos` in the project's overview."
         )
     first = next(claims.claims_on(listed, folder), None)
     if first and first.project == claims.member_of(listed, membership):
-        advice = f"Correct `repos` in {Project(vault, first.project).file('overview')} first."
-        raise Refused(f"{first.project} still claims {root.name}. {advice}")
+        advice = (
+            f"First take it out of the property `repos` in {Project(vault, first.project).file('overview')}."
+        )
+        raise Refused(f"The project {first.project} still claims {root.name}. {advice}")
     if not dry_run:
         claims.store(vault, root, None)
         for stale in cache.glob(f"{WORKPLACE_CACHE}*") if (cache := vault.cache()) else ():

@@ -68,10 +68,13 @@ def situation(operation: str) -> str:
 
 def way_out(operation: str) -> str:
     if operation == git.DETACHED:
-        return "Go back to your branch, as with `git switch main`, or start one with `git switch -c NAME`."
+        return (
+            "Go back to your branch, for example with `git switch main`, "
+            "or start a new one with `git switch -c NAME`."
+        )
     if operation == "bisect":
         return "End it with `git bisect reset`."
-    return f"Finish it with `git {operation} --continue`, or take it back with `git {operation} --abort`."
+    return f"Finish it with `git {operation} --continue`, or cancel it with `git {operation} --abort`."
 
 
 def held_notes(vault: Vault) -> list[str]:
@@ -102,29 +105,50 @@ def remarks(state: State) -> list[Remark]:
     """Say what needs the human's attention, the most pressing first."""
     said = []
     if state.operation:
-        what = f"{situation(state.operation)}, so only corrections can be saved"
+        what = f"{situation(state.operation)}, so only lessons can be saved for now"
         said.append(Remark(what, way_out(state.operation), stops_writes=True))
     if state.conflicts:
-        said.append(Remark(f"git could not merge {_named(state.conflicts)}", _how_to_settle(state.conflicts)))
+        said.append(
+            Remark(
+                f"git could not merge two versions of {_named(state.conflicts)}",
+                _how_to_settle(state.conflicts),
+            )
+        )
     if state.not_downloaded:
-        what = f"iCloud has not downloaded {_named(state.not_downloaded)}, which git takes for deleted"
+        what = (
+            f"iCloud has not downloaded {_named(state.not_downloaded)}, which git therefore treats as deleted"
+        )
         said.append(Remark(what, "Before you commit, choose Download Now for the vault in the Finder."))
     if state.uncommitted and not state.operation:
-        advice = "`vault-check --fix` commits what the toolkit saved, and `git add . && git commit` the rest."
-        said.append(Remark(f"not committed: {_named(state.uncommitted)}", advice))
+        advice = (
+            "To commit what the toolkit saved, run `vault-check --fix`. "
+            "To commit everything else, run `git add . && git commit`."
+        )
+        said.append(Remark(f"changed, but not committed: {_named(state.uncommitted)}", advice))
     ahead, behind = counted(state.ahead or 0, "commit"), counted(state.behind or 0, "commit")
     if state.operation:
         return said
     if state.ahead and state.behind:
-        what = f"as of the last fetch, the vault is {ahead} ahead of its remote and {behind} behind"
-        said.append(Remark(what, "Run `git pull --no-rebase`, and then `git push`."))
+        what = (
+            "when git last looked, "
+            f"the vault was {ahead} ahead of its remote (its online copy) and {behind} behind"
+        )
+        said.append(
+            Remark(what, "To bring the two together, run `git pull --no-rebase`, and then `git push`.")
+        )
     elif state.ahead:
         said.append(
-            Remark(f"as of the last fetch, the vault is {ahead} ahead of its remote", "Run `git push`.")
+            Remark(
+                f"when git last looked, the vault was {ahead} ahead of its remote (its online copy)",
+                "To upload your changes, run `git push`.",
+            )
         )
     elif state.behind:
         said.append(
-            Remark(f"as of the last fetch, the vault is {behind} behind its remote", "Run `git pull`.")
+            Remark(
+                f"when git last looked, the vault was {behind} behind its remote (its online copy)",
+                "To download the newer changes, run `git pull`.",
+            )
         )
     return said
 
@@ -135,11 +159,18 @@ def _named(paths: list[str]) -> str:
 
 
 def _how_to_settle(conflicts: list[str]) -> str:
-    advice = ["Open each file, keep what holds of both sides, and delete the three marker lines."]
+    advice = [
+        (
+            "Open each file, keep the text that you want from both versions, "
+            "and delete the three marker lines (<<<<<<<, ======= and >>>>>>>)."
+        )
+    ]
     if any(path.endswith("/compacted.md") for path in conflicts):
-        advice.append("Where both machines compacted a project, keep the lessons of both in compacted.md.")
+        advice.append("If both machines compacted a project, keep the lessons of both in compacted.md.")
     if any(path.endswith("/graduation-queue.md") for path in conflicts):
         advice.append("In the queue, keep only one version of each row.")
     if any(not path.endswith(("/compacted.md", "/graduation-queue.md")) for path in conflicts):
-        advice.append("Where both saved a note with one title, keep both texts, under one set of properties.")
+        advice.append(
+            "If both machines saved a note with the same title, keep both texts, under one set of properties."
+        )
     return " ".join([*advice, "Then run `git add .`."])

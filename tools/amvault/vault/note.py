@@ -106,7 +106,11 @@ def load_note(vault: Vault, path: str, head: int = -1) -> Note:
     if os.path.islink(file):
         real = vault.relative(path) or ""
         if not is_note(real) or is_hidden(real):
-            return Note(path, "", "it cannot be read (it is a symlink to no note of the vault)")
+            return Note(
+                path,
+                "",
+                "the file cannot be read (it is a symlink, or shortcut, that leads to no note of the vault)",
+            )
     try:
         if not os.path.isfile(file) and not is_evicted(file):  # Opening a named pipe would wait for ever.
             return Note(path, "")

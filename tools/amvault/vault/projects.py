@@ -145,7 +145,9 @@ def find_project(vault: Vault, name: str | None, folder: Path | None = None) -> 
         if project := named_project(vault, name):
             return project
         near = did_you_mean(name, [project.name for project in list_projects(vault)])
-        raise VaultError(f"There is no project {name}. {near} `amvault new project NAME` starts one.")
+        raise VaultError(
+            f"There is no project {name}. {near} To start a new project, run `amvault new project NAME`."
+        )
     return workplace(vault, folder or Path.cwd()).project
 
 
@@ -192,4 +194,4 @@ def require_project(vault: Vault, name: str | None, folder: Path | None = None) 
     if project := find_project(vault, name, folder):
         return project
     known = did_you_mean("", [project.name for project in list_projects(vault)])
-    raise VaultError(f"This folder belongs to no project, so name one (-p NAME). {known}")
+    raise VaultError(f"This folder belongs to no project, so say which project you mean (-p NAME). {known}")

@@ -46,10 +46,14 @@ def load(root: Path | None) -> Settings:
     if type(version) is not int or version < 1:
         raise VaultError(f"{FILE}: format must be a number. Write: format = {FORMAT}")
     if version > FORMAT:
-        advice = "Install a newer one."
-        raise VaultError(f"{FILE} has format {version}, and this toolkit reads {FORMAT}. {advice}")
+        advice = "Install a newer version of the toolkit."
+        raise VaultError(
+            f"{FILE} has format {version}, but this toolkit reads only format {FORMAT}. {advice}"
+        )
     for name in given.keys() - {*DEFAULTS, "rules"}:
-        raise VaultError(f"{FILE}: unknown key {name}. {did_you_mean(name, [*DEFAULTS, 'rules', 'format'])}")
+        raise VaultError(
+            f"{FILE}: unknown setting {name}. {did_you_mean(name, [*DEFAULTS, 'rules', 'format'])}"
+        )
     settings = {name: _section(name, given.get(name, {}), defaults) for name, defaults in DEFAULTS.items()}
     settings["folders"] = {role: _folder(role, path) for role, path in settings["folders"].items()}
     rules = _table("rules", given.get("rules", {}))
@@ -61,7 +65,9 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         text = decode(read_bytes(path) or b"").text
     except OSError as error:
-        raise VaultError(f"{FILE} cannot be read: {error.strerror}. Check its permissions.") from None
+        raise VaultError(
+            f"{FILE} cannot be read: {error.strerror}. Make sure that you have permission to read it."
+        ) from None
     if not text:  # spares importing tomllib
         return {}
     import tomllib
@@ -69,7 +75,9 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise VaultError(f"{FILE} is not valid TOML: {error}. Correct that line.") from None
+        raise VaultError(
+            f"{FILE} has a typing mistake, and is not valid TOML: {error}. Correct that line."
+        ) from None
 
 
 def _table(name: str, value: Any) -> dict[str, Any]:
@@ -81,7 +89,7 @@ def _table(name: str, value: Any) -> dict[str, Any]:
 def _section(name: str, given: Any, defaults: dict[str, Any]) -> dict[str, Any]:
     for key, value in _table(name, given).items():
         if key not in defaults:
-            raise VaultError(f"{FILE}: unknown key {key} in [{name}]. {did_you_mean(key, defaults)}")
+            raise VaultError(f"{FILE}: unknown setting {key} in [{name}]. {did_you_mean(key, defaults)}")
         kind = type(defaults[key])
         has_odd_items = isinstance(value, list) and not all(isinstance(item, str) for item in value)
         if type(value) is not kind or has_odd_items or (kind is int and value < 1):

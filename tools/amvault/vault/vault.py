@@ -78,12 +78,12 @@ class Vault:
 
     def protection_advice(self, path: str) -> str:
         if fold(path) == fold(self.queue):
-            way = "Add to it with `amvault queue add`; only the human approves a row."
+            way = "Propose a rule with `amvault queue add`. Only the human can approve it."
         else:
             way = (
                 "Save a lesson with `amvault new feedback TITLE`. If the human said it holds everywhere, "
                 "propose it with `amvault queue add RULE --evidence NOTE --stated`. "
-                "Anything else there, the human edits by hand."
+                "For any other change to that file, ask the human to edit it."
             )
         return f"{path} is protected: it belongs to the human. {way}"
 
@@ -182,8 +182,14 @@ def find_vault(named: str | Path | None = None) -> Vault:
     if default := default_vault():
         if is_vault(default):
             return Vault(default)
-        raise VaultError(f"Your default vault is no longer at {default}. Run `amvault connect` inside it.")
-    raise VaultError("No vault here. Name one with --vault DIR, or make one with `amvault init DIR`.")
+        raise VaultError(
+            f"Your default vault is no longer at {default}. "
+            "If you moved it, run `amvault connect` in its new folder."
+        )
+    raise VaultError(
+        "No vault was found in this folder or above it. "
+        "Name your vault with --vault DIR, or make one with `amvault init DIR`."
+    )
 
 
 def find_vault_to_check(named: str | Path | None, paths: list[str]) -> Vault:

@@ -61,9 +61,9 @@ class View:
         if path not in self._real_paths:
             self._real_paths[path] = None if "\0" in path else self.vault.relative(path)
         if (real := self._real_paths[path]) == "":
-            raise Refused(f"{path} is the vault itself. Name a path inside it.")
+            raise Refused(f"{path} is the vault itself. Name a file or folder inside the vault.")
         if not real:
-            raise Refused(f"{path} lies outside the vault. Name a path inside it.")
+            raise Refused(f"{path} lies outside the vault. Name a file or folder inside the vault.")
         return real
 
     def find(self, given: str) -> str:

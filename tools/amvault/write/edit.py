@@ -42,13 +42,19 @@ def replace(change: Change, name: str, text: str, version: str) -> str:
     """Replace a note's text. A text without properties keeps the note's own."""
     path = _path_to_edit(change, name, text)
     old = change.read(path)
-    advice = "Read it, and save with that version; or append, which needs none."
+    advice = (
+        "Read the note, and save again with the version that read returns. "
+        "To add to its end, use append, which needs no version."
+    )
     if not version:
-        raise Refused(f"{path} can be replaced only with the version that read gives. {advice}")
+        raise Refused(f"{path} can be replaced only if you give its present version. {advice}")
     if version != version_of(change.data(path)):
         raise Refused(f"{path} has changed since you read it. {advice}")
     if find_secrets(old.text) or old.fault:
-        raise Refused(f"{path} holds a secret or damaged text that you were not shown. Append to it instead.")
+        raise Refused(
+            f"{path} cannot be replaced, because it holds a secret or damaged text that you were not shown. "
+            "Append to it instead."
+        )
     text = with_line_feeds(text).removesuffix("\n") + "\n"
     before, after = properties.read(old.text), properties.read(text)
     if after.problem and not before.problem:
@@ -82,7 +88,7 @@ def _path_to_edit(change: Change, name: str, text: str) -> str:
         change.permit(name)
     refuse_secrets(text)
     if not text.strip():
-        raise Refused("The text is empty. To take a note away, remove it.")
+        raise Refused("The text is empty, so nothing was saved. To delete a note, use remove.")
     return change.permit(note_path(change, name))
 
 
@@ -93,8 +99,8 @@ def set_property(
     try:
         change.write(path, with_property(note.text, name, value), privileged=privileged)
     except ValueError:
-        fault = f"{name} cannot be set in {path} without rewriting its properties"
-        raise Refused(f"{fault}. Set it in Obsidian.") from None
+        fault = f"The property {name} cannot be set in {path} without rewriting the note's other properties"
+        raise Refused(f"{fault}. Set it by hand in Obsidian.") from None
 
 
 def warn_of_broken_links(change: Change, path: str, text: str) -> None:
@@ -102,5 +108,7 @@ def warn_of_broken_links(change: Change, path: str, text: str) -> None:
     styles = {split_target(link.target, link.style)[0]: link.style for link in links}
     missing = [name for name, style in styles.items() if not change.resolver.resolve(path, name, style)]
     if broken := [name for name in missing if not planned.resolve(path, name, styles[name])]:
-        advice = "Create that, or correct the link."
-        change.notices.append(f"It links to {', '.join(broken[:5])}, which is not in the vault. {advice}")
+        advice = "Create what is missing, or correct the link."
+        change.notices.append(
+            f"The note links to {', '.join(broken[:5])}, which is not in the vault. {advice}"
+        )

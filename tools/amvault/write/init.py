@@ -13,9 +13,12 @@ BLANK = re.compile(r"\[(Your [^\[\]\n]+)\]")
 ATTRIBUTES = ".gitattributes"
 # Release 1.1 gave the queue, the rules index and the principles this rule, which can undo a withdrawal.
 UNION_OF_RULES = r"(?m)^([^#\n]*(?:graduation-queue|_index\.md|_principles).*[ \t]merge=)union\b"
-GIT_HINT = "To keep a history of every change, run `git init` in the folder. The toolkit also works without."
+GIT_HINT = (
+    "To keep a history of every change, run `git init` in the vault's folder. "
+    "The toolkit also works without git."
+)
 MANUAL_HINT = (
-    "Your Obsidian settings stay as they are. To keep the manual out of its search and graph, "
+    "Your Obsidian settings stay as they are. To keep the manual out of Obsidian's search and graph, "
     "add docs/ under Settings > Files and links > Excluded files."
 )
 
@@ -72,7 +75,10 @@ def init(change: Change, answers: dict[str, str]) -> None:
                 add_merge_rules(change, text)
             is_users = name not in known and name in ("AGENTS.md", "CLAUDE.md", ".gitignore")
             if is_users and change.read(path).text != text:
-                change.notices.append(f"Kept your {path}. `amvault update --dry-run` shows the template's.")
+                change.notices.append(
+                    f"Kept your {path}. "
+                    "To see how the template's version differs, run `amvault update --dry-run`."
+                )
             continue
         known[name] = shipped.fingerprint(text)
         if has_blanks(name):
@@ -81,7 +87,10 @@ def init(change: Change, answers: dict[str, str]) -> None:
         if not re.search(r"/(?:_index|compacted)\.md", path) and "/" in path and is_note(path):
             for key in change.resolver.by_name.get(fold(path).rpartition("/")[2], []):
                 namesake = change.resolver.paths[key]
-                change.notices.append(f"{path} has the same name as your {namesake}. Rename one.")
+                change.notices.append(
+                    f"{path} has the same name as your {namesake}, so a link could lead to the wrong note. "
+                    "Rename one of them."
+                )
     if change.edits:
         manifest = shipped.dump_manifest(__version__ if release == "0" else release, known)
         change.write(shipped.MANIFEST, manifest, privileged=True)

@@ -61,7 +61,10 @@ class Leftovers:
     def notices(self) -> Iterator[str]:
         for kind, places in self.places.items():
             more = f" and {len(places) - MAX_LISTED} more" if len(places) > MAX_LISTED else ""
-            yield f"The old name stays in {kind}. Change it by hand: {', '.join(places[:MAX_LISTED])}{more}."
+            yield (
+                f"The old name could not be updated in {kind}. Change it by hand in: "
+                f"{', '.join(places[:MAX_LISTED])}{more}."
+            )
 
     def _add(self, kind: str, path: str, text: str, offsets: Iterator[int]) -> None:
         if (first := min(offsets, default=None)) is not None:

@@ -34,13 +34,21 @@ def superseded(change: Change, project: Project, name: str) -> list[str]:
     if any(
         comparable(name) in map(comparable, [item.title, f"{item.title} {item.text}"]) for item in standing
     ):
-        advice = 'Move it under "## Dropped" there, and save this without superseding.'
-        raise Refused(f"That lesson stands in {project.compacted} with no note behind it. {advice}")
+        advice = (
+            'To withdraw it, move its line under "## Dropped" in that file. '
+            "Then save the new lesson without superseding."
+        )
+        raise Refused(
+            f"The older lesson cannot be superseded, because it is only a line in {project.compacted}, "
+            f"with no note behind it. {advice}"
+        )
     path = change.find(name)
     for lesson in standing:
         if fold(stem(path)) in lesson.notes and len(lesson.notes) > 1:
-            advice = "To withdraw it, save again, and supersede it by that title."
-            change.notices.append(f'"{lesson.title}" still stands, through another note. {advice}')
+            advice = "To withdraw it, save again, and give that title to --supersedes."
+            change.notices.append(
+                f'The lesson "{lesson.title}" is still in force, because another note says it too. {advice}'
+            )
     return [path]
 
 
@@ -53,7 +61,8 @@ def inherited(change: Change, project: Project, title: str, cues: Cues, replaced
     change.may_end = lambda loss: is_asked or not loss.check
     if kept.checks and not cues.dropped:
         change.notices.append(
-            "It keeps the checks of the lesson that it replaces. To end one, save again with --drop-check."
+            "The new lesson keeps the checks of the lesson that it replaces. "
+            "To remove a check, save again with --drop-check."
         )
     return cues.added_to(kept)._replace(dropped=()) if reworded else cues._replace(dropped=())
 

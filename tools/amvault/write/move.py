@@ -72,7 +72,7 @@ def _source(change: Change, old: str) -> str:
 
 def _require_usable(new: str, chosen: str) -> None:
     if fault := path_fault(chosen):
-        raise Refused(f"{new} will not do: {fault}. Choose another name.")
+        raise Refused(f"The name {new} cannot be used: {fault}. Choose another name.")
 
 
 def _target(change: Change, source: str, new: str) -> str:
@@ -103,8 +103,10 @@ def _target(change: Change, source: str, new: str) -> str:
 def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, str], dict[str, str]]:
     vault = change.vault
     if any(f"{folder}/".startswith(f"{source}/") for folder in vault.folders.values()):
-        advice = "Rename it in Obsidian, and then in vault.toml."
-        raise Refused(f"{source} is one of the vault's own folders. {advice}")
+        advice = "Rename it in Obsidian, and then give its new name under [folders] in vault.toml."
+        raise Refused(
+            f"{source} is one of the vault's own folders, which this command does not move. {advice}"
+        )
     is_taken = fold(source) != fold(target) and os.path.lexists(vault.root / target)
     if is_taken or target.startswith(f"{source}/"):
         raise Refused(f"{target} exists already, or lies inside {source}. Choose another name.")
@@ -115,9 +117,14 @@ def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, s
     obstacles = [*listing.unread, *(path for path in listing.files if os.path.islink(vault.root / path))]
     obstacles += [f"{path}/.git" for path in folders if os.path.lexists(vault.root / path / ".git")]
     if obstacles:
-        raise Refused(f"{obstacles[0]} is a symlink, a repository or unreadable. Move {source} in Obsidian.")
+        raise Refused(
+            f"{obstacles[0]} cannot be moved by this command: it is a symlink (a shortcut), "
+            f"a git repository or unreadable. Move {source} in Obsidian instead."
+        )
     if not listing.files:
-        raise Refused(f"{source} holds no file. Move it in Obsidian.")
+        raise Refused(
+            f"The folder {source} holds no file, so this command cannot move it. Move it in Obsidian instead."
+        )
     moves = {path: target + path[len(source) :] for path in listing.files}
     if posixpath.dirname(source) == posixpath.dirname(target) == vault.folders["projects"]:
         old, new = (Project(vault, posixpath.basename(path)) for path in (source, target))
@@ -126,7 +133,10 @@ def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, s
             if old.file(ending) in moves and renamed not in moves.values():
                 moves[old.file(ending)] = renamed
         if slug(old.title) != slug(new.name) and old.overview.heading:
-            change.notices.append("The project keeps its title. To change that, edit its overview's heading.")
+            change.notices.append(
+                "The project keeps its title. "
+                "To change the title too, edit the heading of the project's overview."
+            )
     return moves, {path: target + path[len(source) :] for path in folders}
 
 
@@ -135,7 +145,7 @@ def _require_unique(change: Change, moves: dict[str, str]) -> None:
         name = fold(stem(new))
         if is_note(new) and name != fold(stem(old)) and name not in COMMON_NAMES:
             for key in change.resolver.by_name.get(f"{name}.md", []):
-                raise Refused(f"{change.resolver.paths[key]} has that name already. Choose another.")
+                raise Refused(f"{change.resolver.paths[key]} has that name already. Choose another name.")
 
 
 def _restore_links(change: Change, moves: dict[str, str]) -> None:
@@ -205,14 +215,17 @@ def _drop_from_compacted(change: Change, path: str, reason: str) -> None:
             compacted, heading + "\n".join(f"{line} (removed: {escaped(reason)})" for line in lines)
         )
     elif titles:
-        change.notices.append(f'Its lesson still stands in {compacted}. Move it under "## Dropped" there.')
+        change.notices.append(
+            f"The note's lesson is still in force, because {compacted} has it too. "
+            'To withdraw the lesson, move its line under "## Dropped" in that file.'
+        )
 
 
 def remove(change: Change, name: str, reason: str) -> str:
     """Move a note to the trash. Return the path that it had."""
     refuse_secrets(reason)
     if not (reason := one_line(reason)):
-        raise Refused("Give a reason, so that the human can tell later why the note went.")
+        raise Refused("Give a reason, so that the human can tell later why the note was removed.")
     change.permit(path := change.find(name))
     change.allow_losses()
     _drop_from_compacted(change, path, reason)
@@ -227,8 +240,11 @@ def remove(change: Change, name: str, reason: str) -> str:
         if source == path or not inbound:
             continue
         if change.vault.is_protected(source):
-            advice = "Move the note to an _archive folder instead, or supersede it."
-            raise Refused(f"{source} links to {path}, and only the human edits that file. {advice}")
+            advice = "Move the note to an _archive folder instead, or save a new note that supersedes it."
+            raise Refused(
+                f"The note was not removed: {source} links to {path}, and only the human edits that file. "
+                f"{advice}"
+            )
         splices = [splice for link in inbound for splice in relink.unlinked(document.text, link)]
         change.write(source, spliced(change.read(source).text, splices))
     if is_note(path):

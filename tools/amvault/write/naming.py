@@ -32,5 +32,5 @@ def point_out_near_duplicate(change: Change, new: Titled, others: dict[str, Titl
     """Add a notice if one of `others`, which are keyed by how to name them, says nearly the same."""
     if (position := nearest(new, list(others.values()), NEAR_DUPLICATE)) is not None:
         label = list(others)[position]
-        advice = "If this replaces it, save again, and name it with --supersedes."
-        change.notices.append(f"A near duplicate: {label}. {advice}")
+        advice = "If the new one replaces it, save again, and name the older one with --supersedes."
+        change.notices.append(f"A near duplicate is in the vault already: {label}. {advice}")

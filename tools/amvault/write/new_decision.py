@@ -25,7 +25,7 @@ def add(change: Change, project: Project, title: str, body: str, source: str = "
     for earlier in standing:
         same_title = fold(earlier.title) == fold(title).lstrip(" :–—-")
         if same_title and one_line(earlier.body) == one_line(body):
-            change.notices.append("That decision is recorded already.")
+            change.notices.append("The same decision is recorded already, so it was not added again.")
             return path, earlier.anchor
     if not change.exists(path):
         change.write(path, f"---\ntype: decisions\n---\n# Decisions: {escaped(project.title)}\n")

@@ -25,7 +25,7 @@ TEMPLATES = {
     "source": "source-note.md",
 }
 TAKEN_FROM_BODY = ("when", "summary", "type", "created")
-SAVED_ALREADY = "That is saved already, so there is no second note."
+SAVED_ALREADY = "The same note is saved already, so no second note was made."
 
 
 class Draft(NamedTuple):
@@ -42,7 +42,10 @@ def new_note(change: Change, project: Project | None, draft: Draft) -> str:
     """Save a note or a decision, unless the very same is there, and return its path."""
     refuse_secrets(draft.title, draft.body, draft.summary, draft.source, draft.supersedes, *draft.cues.texts)
     if any(draft.cues) and draft.kind != "feedback":
-        raise Refused("Only feedback takes `when` and checks. Save this as feedback, or leave them out.")
+        raise Refused(
+            "Only a lesson can have `when` and checks. "
+            "Save this as a lesson (the kind `feedback`), or leave those options out."
+        )
     draft = _with_own_properties(draft)
     title = required_title(draft.title)
     body = with_line_feeds(printable(draft.body)).replace("\0", "").strip("\n")
@@ -75,7 +78,10 @@ def _with_own_properties(draft: Draft) -> Draft:
     if draft.kind != "feedback" or not (given.value("when") or any(map(is_check, given.properties))):
         return draft
     if unknown := [name for name in given.properties if not is_check(name) and name not in TAKEN_FROM_BODY]:
-        raise Refused(f"The body begins with properties, and {unknown[0]} would be lost. Leave that out.")
+        raise Refused(
+            "Nothing was saved: the body begins with properties, "
+            f"and the property {unknown[0]} would be lost. Take that property out of the body."
+        )
     cues = draft.cues._replace(
         when=draft.cues.when or given.value("when"), checks=[*draft.cues.checks, *sets_in(given.properties)]
     )
@@ -154,7 +160,7 @@ def _says_the_same(other: Note, fresh: Note, draft: Draft) -> bool:
 
 def required_title(title: str) -> str:
     if not (title := clean_line(title)):
-        raise VaultError("The title is empty. Give a few words.")
+        raise VaultError("The title is empty. Give a title of a few words.")
     return title
 
 
@@ -188,17 +194,22 @@ def _supersede(change: Change, name: str, successor: str, anchor: str = "") -> N
     old = change.find(name)
     if old == successor or _collects(old) or not is_note(old):
         raise Refused(
-            f"{old} cannot be superseded: name an older note with a single fact, or correct it in place."
+            f"{old} cannot be superseded: only an older note about a single thing can. "
+            "Name such a note, or edit this one directly."
         )
     if is_feedback(change.vault, old) and not (
         is_feedback(change.vault, successor)
         and project_of(change.vault, old) == project_of(change.vault, successor)
     ):
-        advice = f"Save feedback in {project_of(change.vault, old)} instead."
-        raise Refused(f"{old} is a lesson, and only feedback of its own project supersedes it. {advice}")
+        advice = f"Save a lesson in the project {project_of(change.vault, old)} instead."
+        raise Refused(
+            f"{old} is a lesson, and only another lesson of the same project can supersede it. {advice}"
+        )
     link, earlier = change.link_to(successor, anchor), Note(old, change.read(old).text).successor
     if earlier and earlier != link:
         between = change.resolver.resolve(old, re.split("[|#]", earlier.strip("[]"))[0])
         if between and between != successor and "#" not in earlier:
-            raise Refused(f"{old} is superseded already, by {between}. Name that note with --supersedes.")
+            raise Refused(
+                f"{old} is superseded already, by {between}. Name that newer note with --supersedes instead."
+            )
     set_property(change, old, "superseded_by", link)

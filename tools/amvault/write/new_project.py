@@ -48,8 +48,11 @@ def new_project(
     for other in list_projects(vault) if repos else ():
         for repo in repos if other.name != project.name else ():
             if repository_id(repo) in map(repository_id, other.repos):
-                advice = "A repository has one project, so take it out of `repos` in one of their overviews."
-                change.notices.append(f"{other.name} claims {repo} too. {advice}")
+                advice = (
+                    "A repository can belong to only one project, "
+                    "so take it out of the property `repos` in one of the two overviews."
+                )
+                change.notices.append(f"The project {other.name} claims {repo} too. {advice}")
     if shared and not project.is_shared:
         set_property(change, overview, "shared", TRUE)
     warn_of_broken_links(change, overview, summary)

@@ -101,7 +101,10 @@ def linking_files(
         unsure = path in certain or len(names) > 100 or b"\0" in data
         if unsure or any(all(word in data for word in words) for words in names):
             if stamp.size > SIZE_LIMIT:
-                change.notices.append(f"{path} is too large to parse, so its links are unchanged.")
+                change.notices.append(
+                    f"{path} is too large to read, so its links are unchanged. "
+                    "Correct them by hand if needed."
+                )
                 continue
             if not (decoded := change.read(path)).is_text:
                 change.notices.append(f"The links in {path} are unchanged: {decoded.fault}.")

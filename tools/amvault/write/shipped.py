@@ -72,7 +72,9 @@ def load_manifest(text: str) -> tuple[str, dict[str, str]]:
     """Return the release, and the fingerprint of each file as it was shipped."""
     if not text:
         return "0", {}
-    way_out = "Delete it; `update` then takes every file for edited."
+    way_out = (
+        "Delete that file. `amvault update` will then treat every file as one that you edited, and keep it."
+    )
     with versioned_json(MANIFEST, text, VERSION, way_out) as stored:
         return str(stored["release"]), dict(stored["files"])
 

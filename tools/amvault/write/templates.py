@@ -69,8 +69,8 @@ def _with_property(text: str, template: str, name: str, value: str | list[str]) 
     try:
         return with_property(text, name, value)
     except ValueError:
-        fault = "its properties are not valid YAML once rendered"
-        raise VaultError(f"{template}: {fault}. Correct them.") from None
+        fault = "once the template is filled in, its properties are not valid YAML"
+        raise VaultError(f"{template}: {fault}. Correct the properties in the template.") from None
 
 
 def _now(form: str = "YYYY-MM-DD", offset: int = 0) -> str:

@@ -31,27 +31,38 @@ def undo(change: Change, entry_id: str | None = None) -> journal.Entry:
         if version_of(present) == step.before:
             continue
         if version_of(present) != step.after:
-            raise Refused(f"{would} discard a later edit of {path}. Undo that first, or edit by hand.")
+            raise Refused(
+                f"{would} discard a later edit of {path}. "
+                "Undo that later edit first, or change the file by hand."
+            )
         if step.hunks is None:
-            raise Refused(f"{would} bring a secret back into {path}, and no copy of it was kept.")
+            raise Refused(
+                f"{would} bring a secret back into {path}. "
+                "The toolkit keeps no copy of a secret, so this change cannot be undone."
+            )
         before = None if step.before == "none" else journal.restored(present or b"", step.hunks)
         if version_of(before) != step.before:
-            raise Refused(f"The journal's record of {what} is damaged. Restore {path} from git or a backup.")
+            raise Refused(
+                f"{what} cannot be undone, because the toolkit's record of it is damaged. "
+                f"Restore {path} from git or a backup."
+            )
         change.put(path, before, privileged=True)
     for old, new in entry.renames.items():
         if not os.path.lexists(change.vault.root / new):
             raise Refused(f"{what} cannot be undone, because {new} is gone. Undo the later change first.")
         if fold(old) != fold(new) and os.path.lexists(change.vault.root / old):
-            raise Refused(f"{would} overwrite the later {old}. Move that away first.")
+            raise Refused(f"{would} overwrite {old}, which was made later. Move or rename that file first.")
         change.rename(new, old, privileged=True)
     change.new_folders, change.old_folders = set(entry.old_folders), set(entry.new_folders)
     for path in change.listing.files if entry.old_folders and entry.renames else ():
         if path not in change.renames and any(path.startswith(f"{folder}/") for folder in entry.new_folders):
-            raise Refused(f"{would} leave the later {path} behind. Use `amvault move` instead.")
+            raise Refused(f"{would} leave behind {path}, which was added later. Use `amvault move` instead.")
     _update_later_links(change)
     change.with_secrets |= {entry.renames.get(path, path) for path in entry.with_secrets}
     if not change.paths:
-        raise Refused(f"{what} has been taken back by hand already. Name another change: `amvault undo ID`.")
+        raise Refused(
+            f"{what} has been undone by hand already. To undo another change, run `amvault undo ID`."
+        )
     change.summary, change.request = f"Undo: {entry.summary}", REQUEST + entry.id
     return entry
 
@@ -82,7 +93,7 @@ def _entry_to_undo(change: Change, entry_id: str | None) -> journal.Entry:
     for entry in journal.entries(change.vault):
         if entry.id in undone:
             if entry.id == entry_id:
-                raise Refused(f"{entry_id} is undone already.")
+                raise Refused(f"The change {entry_id} is undone already.")
         elif entry.id == entry_id:
             return entry
         elif entry.request.startswith(REQUEST):
@@ -90,6 +101,12 @@ def _entry_to_undo(change: Change, entry_id: str | None) -> journal.Entry:
         elif entry_id is None and _may_undo(change, entry):
             return entry
     if entry_id is not None:
-        raise Refused(f"This machine's journal has no change {entry_id}. `amvault status` lists the latest.")
+        raise Refused(
+            f"This machine has no record of a change {entry_id}. "
+            "To list the latest changes with their ids, run `amvault status`."
+        )
     maker = change.agent if running_host() else "the toolkit"
-    raise Refused(f"There is nothing to undo: {maker} has made no change on this machine that still stands.")
+    raise Refused(
+        "There is nothing to undo: "
+        f"{maker} has made no change on this machine, or all its changes are undone already."
+    )

@@ -27,7 +27,7 @@ MIN_BUDGET = 200  # enough to say where the rules are
 ENDED = "ended"  # the session's event of a turn that the agent ended itself
 UNJUDGED = (
     "amvault: this call is too long or too involved to be checked against the human's lessons. "
-    "Make sure yourself that it follows them."
+    "Make sure yourself that the call follows those lessons."
 )
 REPEAT = "Then repeat this call, and it goes through."
 
@@ -53,7 +53,8 @@ def answer(
         return None
     if not os.path.isdir(root):
         missing = (
-            f"amvault: the memory vault is not at {root}, so no lesson is in force. Run `amvault doctor`."
+            f"amvault: the memory vault is not at {root}, so no lesson is in force. "
+            "Run `amvault doctor` to see how to connect it again."
         )
         return host.alarm(runnable(missing)) if event == "start" else None
     hook = Hook(host, root, payload, log_chats)
@@ -114,7 +115,11 @@ class Hook:
         if source in self.host.drops_context_on:  # The next prompt brings it instead.
             return self.host.with_line_for_human(None, line)
         self.session.note_start()
-        notice = "" if self.host.shows_line or not line else f"If this is news, tell the human: {line}\n"
+        notice = (
+            ""
+            if self.host.shows_line or not line
+            else f"Unless you have said so already, tell the human: {line}\n"
+        )
         return self.host.with_line_for_human(self.host.inject(event, self._context(notice)), line)
 
     def subagent(self) -> Answer:

@@ -23,12 +23,13 @@ def objection(vault: Vault, call: ToolCall, folder: str, is_shell_folder: bool =
             return vault.protection_advice(Path(os.path.relpath(write.path, folder)).as_posix())
         if vault.relative(write.path) and (kind := _new_secret(vault, write)):
             return (
-                f"That would write a secret ({kind}) into the memory vault. Leave the value out, "
-                "and save only where it is kept, as with `amvault new memory TITLE`."
+                f"This call would write a secret ({kind}) into the memory vault. "
+                "Leave the secret itself out, and save only where it is kept, "
+                "for example with `amvault new memory TITLE`."
             )
     if path := next(discarded(vault, call.runs), None):
         return (
-            f"That would take away an uncommitted edit of {path}, which belongs to the human. "
+            f"This command would discard an uncommitted edit of {path}, which belongs to the human. "
             "Name only the files that you changed, or ask the human to commit or discard that edit."
         )
     return None

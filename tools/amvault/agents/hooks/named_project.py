@@ -53,5 +53,5 @@ def how_to_open(name: str) -> str:
     option = f"-p {shlex.quote(name)}"
     return runnable(
         f"If you work on the project {name}, first run `amvault context {option}`. "
-        f"Name the project in each save ({option}), so that no correction lands in the wrong one."
+        f"Name the project in each save ({option}), so that no lesson is saved in the wrong project."
     )

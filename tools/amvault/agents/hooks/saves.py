@@ -9,7 +9,10 @@ from amvault.vault.projects import is_feedback
 from amvault.vault.vault import Vault
 
 EVERY = 5  # prompts without a save
-REMINDER = "amvault: if the human has corrected you or stated a lasting preference, save it as feedback."
+REMINDER = (
+    "amvault: if the human has corrected you or stated a lasting preference, "
+    "save it as a lesson (the kind `feedback`)."
+)
 SAVED = "saved"
 OUR_TOOLS = "mcp__amvault__"
 

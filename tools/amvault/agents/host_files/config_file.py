@@ -49,7 +49,9 @@ class ConfigFile:
         try:
             self.before = read_bytes(self.path)
         except OSError as error:
-            raise Refused(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+            raise Refused(
+                f"{path} cannot be read: {error.strerror}. Make sure that you have permission to read it."
+            ) from None
         self.decoded = decode(self.before or b"")
         self.made: list[Keys] = []  # the objects and lists that were made on the way to an entry
         self.text = self.original = None if self.before is None else self.decoded.text
@@ -63,13 +65,15 @@ class ConfigFile:
         try:
             data = tomllib.loads(text) if self.is_toml else jsonc.loads(_with_object(text))
             if not isinstance(data, dict):
-                raise ValueError("it is not one object")
+                raise ValueError("the whole file should be one JSON object, between curly brackets")
         except (ValueError, RecursionError) as error:
-            raise self._refusal(f"cannot be parsed ({error})", "Correct it, and run this again.") from None
+            raise self._refusal(
+                f"is not written in a valid form ({error})", "Correct the file, and run this command again."
+            ) from None
         return data
 
     def _refusal(self, cause: str, advice: str) -> Refused:
-        return Refused(f"{self.path} {cause}, so it is left alone. {advice}")
+        return Refused(f"{self.path} {cause}, so the file was not changed. {advice}")
 
     def find(self, keys: Keys) -> tuple[int, Any]:
         """Return how many of the keys exist, and what stands there."""
@@ -107,7 +111,10 @@ class ConfigFile:
             return None
         if not has_place and not replaces:
             place = ".".join(map(str, keys[:depth]))
-            raise self._refusal(f"has something unexpected under {place}", "Correct that.")
+            raise self._refusal(
+                f"has an unexpected value under the setting {place}",
+                "Correct that setting, and run this command again.",
+            )
         if entry.listed:
             keys = (*keys, len(present) if exists else 0)
         self._put(keys, entry.value)
@@ -153,7 +160,10 @@ class ConfigFile:
                 if _filled(self.data(text)) == _filled(expected):
                     self.text = text
                     return
-        raise self._refusal(f"has {keys[0]} in a form that cannot be edited safely", "Give it a section.")
+        raise self._refusal(
+            f"has the setting {keys[0]} in a form that cannot be edited safely",
+            "Rewrite that setting as a section, with its name in square brackets on a line of its own.",
+        )
 
     def settle(self, *, created: bool) -> None:
         """With our entries gone, take back the space around them too, and a file that was made for them."""
@@ -171,13 +181,16 @@ class ConfigFile:
         real = Path(os.path.realpath(self.path))
         folders = [next(filter(os.path.exists, path.parents)) for path in (self.path, real)]
         if not all(os.path.isdir(folder) and os.access(folder, os.W_OK) for folder in folders):
-            raise self._refusal("is not in a folder that can be written", "Check that folder.")
+            raise self._refusal(
+                "is not in a folder that can be written",
+                "Make sure that the folder exists, and that you have permission to change it.",
+            )
         if self.before is not None and not os.access(real, os.W_OK):
-            raise self._refusal("is read-only", "Check its permissions.")
+            raise self._refusal("is read-only", "Make the file writable, and run this command again.")
 
     def save(self, backup: str | None) -> None:
         if read_bytes(self.path) != self.before:
-            raise self._refusal("changed meanwhile", "Run this again.")
+            raise self._refusal("was changed by another program meanwhile", "Run this command again.")
         mode = 0o600 if self.before is None else stat.S_IMODE(self.path.stat().st_mode)
         if backup is not None:
             files.replace(self.backup, self.decoded.encode(backup), mode)

@@ -11,7 +11,10 @@ from amvault.agents.hosts.own_memory import Memory, OwnMemory
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
 from amvault.calls.tool_call import ToolKind
 
-TRUST = "Codex skips hooks until you trust them: start it, type /hooks, and trust those of amvault."
+TRUST = (
+    "Codex ignores the vault's agent hooks until you trust them. "
+    "Start Codex, type /hooks, and trust each entry that names amvault."
+)
 WAIT = "wait of up to 30 seconds for MCP servers to start"
 HEADLESS = ("exec", "--skip-git-repo-check", "--ephemeral")
 RESTRICTIONS = "sandbox_mode=read-only approval_policy=never web_search=disabled agents.enabled=false"
@@ -66,7 +69,9 @@ class Codex(Host):
     def diagnose(self, scratch: Path) -> Iterator[Diagnosis]:
         from amvault.agents.child_process import converse
 
-        unseen = "it runs no hook for input to a shell that is already open, so no check sees that input"
+        unseen = (
+            "when Codex types into a shell that is already open, no lesson's check can see or stop that input"
+        )
         yield Diagnosis(self.title, unseen, "note")
         requests: list[dict[str, object]] = [
             {"id": 1, "method": "initialize", "params": {"clientInfo": CLIENT}},
@@ -77,12 +82,22 @@ class Codex(Host):
             ours = [hook for hook in hooks if OUR_HOOK in str(hook) and hook.get("enabled", True)]
             states = [hook["trustStatus"] for hook in ours]
         except (LookupError, TypeError):
-            yield Diagnosis(self.title, "it could not be asked whether it trusts the hooks", "note", TRUST)
+            yield Diagnosis(
+                self.title,
+                "Codex could not be asked whether it trusts the vault's agent hooks",
+                "note",
+                TRUST,
+            )
             return
         if len(states) >= len(self.events) and set(states) <= {"trusted", "managed"}:
-            yield Diagnosis(self.title, "it trusts the hooks")
+            yield Diagnosis(self.title, "Codex trusts the vault's agent hooks")
         else:
-            yield Diagnosis(self.title, "its hooks are not trusted yet", "failed", TRUST)
+            yield Diagnosis(
+                self.title,
+                "the vault's agent hooks are not trusted yet, so Codex does not run them",
+                "failed",
+                TRUST,
+            )
 
     def without_tools(self, command: list[str]) -> list[str]:
         servers = ConfigFile(str(self.folder() / "config.toml")).data().get("mcp_servers", {})

@@ -34,8 +34,8 @@ class Copilot(Host):
     }
     grants_file = "permissions-config.json"
     afterwards = (
-        "Copilot CLI grants access for one repository at a time. "
-        "In a new one it asks you, or you can run `amvault connect copilot` there."
+        "Copilot CLI needs permission to use the vault separately in each repository. "
+        "In a new repository, say yes when it asks, or run `amvault connect copilot` there."
     )
     events: ClassVar = {
         "start": "sessionStart",

@@ -69,8 +69,8 @@ class DesktopApp(Host):
         "run_in_terminal": ToolKind.SYSTEM_SHELL,
     }
     afterwards = (
-        "A desktop app has no hooks: no check is enforced there, and no chat is logged. "
-        "Quit it fully, start it again, and ask it to get the context from amvault."
+        "In a desktop app, a lesson's check cannot stop the agent, and no chat is logged. "
+        'To begin, quit the app fully, start it again, and tell it: "Get the context from amvault."'
     )
 
     def __init__(self, name: str) -> None:

@@ -43,8 +43,9 @@ class Gemini(Host):
     starts_without_vault = False
     repeats_answer_when_sent_back = True
     afterwards = (
-        "Gemini CLI does not start while a folder that it may write to is missing. "
-        "If you move the vault, connect again; if you delete it, run `amvault disconnect`."
+        "Gemini CLI will not start if the vault's folder is missing. "
+        "If you move the vault, run `amvault connect` in its new place. "
+        "If you delete it, run `amvault disconnect`."
     )
     events: ClassVar = {
         "start": "SessionStart",
@@ -70,9 +71,15 @@ class Gemini(Host):
         yield from wiring.skills()
 
     def diagnose(self, scratch: Path) -> Iterator[Diagnosis]:
-        untrusted = "it runs no hooks in a folder that you have not trusted, so no lesson holds there"
+        untrusted = (
+            "in a folder that you have not trusted, Gemini CLI runs no agent hooks, "
+            "so no lesson is in force there"
+        )
         yield Diagnosis(
-            self.title, untrusted, "note", "Trust each folder when it asks, or type /permissions there."
+            self.title,
+            untrusted,
+            "note",
+            "Trust each folder when Gemini CLI asks, or type /permissions in Gemini CLI there.",
         )
 
     def typed(self, payload: dict[str, Any]) -> str | None:

@@ -154,7 +154,7 @@ class Host:
 
     def alarm(self, fault: str, root: str = "") -> Answer:
         """Return the answer of a start hook that cannot give the context of the vault at `root`."""
-        by_hand = f"The memory did not load, so read {root}/AGENTS.md and follow it. " if root else ""
+        by_hand = f"The memory vault did not load, so read {root}/AGENTS.md and follow it. " if root else ""
         return self.with_line_for_human(self.inject("start", f"{by_hand}Tell the human: {fault}"), fault)
 
     def printed(self, answer: Answer) -> list[str]:

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from amvault.base.markdown.document import Document
 from amvault.base.markdown.syntax import Span, within
 
-CONFLICTED = "a merge left two versions in it. Keep what holds of both, and delete the three marker lines"
+CONFLICTED = (
+    "a git merge left two versions in the file. "
+    "Keep the text that you want from each, and delete the three marker lines (<<<<<<<, ======= and >>>>>>>)"
+)
 OPENING = "<" * 7
 LINES = rf"(?:(?!{OPENING}).*\n)*?"
 CONFLICT = (

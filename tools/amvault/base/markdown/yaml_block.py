@@ -26,7 +26,13 @@ def read(text: str) -> Frontmatter:
     try:
         block, body = HANDLER.split(text)
     except ValueError:
-        problem = (0, "the properties are never closed. Add a line with --- after the last one")
+        problem = (
+            0,
+            (
+                "the properties at the top of the note are never closed. "
+                "Add a line with --- after the last property"
+            ),
+        )
         return Frontmatter({}, [], 0, problem if FIRST_KEY.match(text, start) else None)
     loaded = _load(block, start)
     return Frontmatter(loaded.properties, loaded.scalars, len(text) - len(body), loaded.problem)
@@ -38,19 +44,27 @@ def _load(block: str, start: int) -> Frontmatter:
     loader = _Loader(block, start)
     try:
         if loader.is_too_deep():
-            return _faulty(start, f"the properties are nested over {MAX_DEPTH} levels deep. Flatten them")
+            return _faulty(
+                start,
+                f"the properties are nested over {MAX_DEPTH} levels deep. "
+                "Write them with fewer levels of lists and indents",
+            )
         loaded = HANDLER.load(block, Loader=lambda _: loader)
     except yaml.YAMLError as error:
         mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "a control character")
         offset = start + min(mark.index if mark else 0, len(block) - 1)
         if "undefined alias" in cause:
-            fault = "a value begins with *, which YAML reads as an alias"
+            fault = "a value begins with *, which has a special meaning in properties"
             return _faulty(offset, f"{fault}. Put the value in quotes")
         advice = "Put the value in quotes, and indent with spaces"
-        return _faulty(offset, f"the properties are not valid YAML ({cause}). {advice}")
+        return _faulty(
+            offset, f"the properties at the top of the note are not valid YAML ({cause}). {advice}"
+        )
     if isinstance(loaded, str | list):
-        advice = "Rewrite them so, or remove the --- lines"
-        return _faulty(loader.root_offset, f"the properties are not `name: value` lines. {advice}")
+        advice = "Rewrite each in that form, or remove the --- lines around them"
+        return _faulty(
+            loader.root_offset, f"the properties at the top of the note are not `name: value` lines. {advice}"
+        )
     flat = {name: value for name, value in (loaded or {}).items() if not isinstance(value, dict)}
     return Frontmatter(flat, loader.scalars, problem=loader.problem)
 
@@ -96,7 +110,7 @@ class _Loader(TextLoader):  # type: ignore[misc]
             if node.id == "scalar":
                 value: Any = self.construct_scalar(node)
             elif node in self.recursive_objects:
-                raise yaml.MarkedYAMLError(problem="a value holds itself", problem_mark=node.start_mark)
+                raise yaml.MarkedYAMLError(problem="a value refers to itself", problem_mark=node.start_mark)
             else:
                 self.recursive_objects[node] = None
                 value = (self.construct_mapping if node.id == "mapping" else self.construct_sequence)(node)

@@ -1,8 +1,8 @@
-"""A link finds its note, but not the heading or block after the `#`.
+"""A link leads to a note that exists, but the note has no heading or block like the part after the `#`.
 
-Case and most punctuation do not matter. A Markdown link may also use GitHub's spelling of the
-heading, or lead to an HTML anchor such as `<a name="depth">` or `<h2>Depth</h2>`. Anchors in
-other files, such as a PDF's page, are not checked.
+Capitals and most punctuation do not matter. A Markdown link may also use GitHub's spelling of the
+heading, or lead to an HTML anchor such as `<a name="depth">` or `<h2>Depth</h2>`. Links to a place
+in another kind of file, such as a page of a PDF, are not scanned.
 
 Correct the part after the `#`, or remove it.
 """
@@ -33,5 +33,8 @@ def check(survey: Survey) -> Iterator[Finding]:
         if link.style == "markdown" and fold(link.anchor) in anchors_in(link.target):
             continue
         missing = "block" if link.anchor.startswith("^") else "heading"
-        message = f'{stem(link.target)} has no {missing} "{one_line(link.anchor, 150)}". Correct the link'
+        message = (
+            f'the note {stem(link.target)} has no {missing} "{one_line(link.anchor, 150)}". '
+            "Correct the part of the link after the #"
+        )
         yield Finding(link.source, message, link.line, link.column, fold(f"{link.name}#{link.anchor}"))

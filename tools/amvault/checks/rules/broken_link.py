@@ -1,10 +1,11 @@
 """A link, an embed or a Canvas card names a file that does not exist.
 
-Links resolve as in Obsidian: by name from any folder, whatever the case. An alias or a title is
-no name. Links in code, formulas and comments are skipped.
+As in Obsidian, a link finds a file by its name, in any folder and whatever the capitals. A link
+cannot find a note by its alias or its title. Links in code, formulas and comments are skipped.
 
-Correct the link, or create the note. `vault-check --fix` repairs a link whose note has one certain
-new place. If you link to notes that you have yet to write, make this rule a warning in `vault.toml`.
+Correct the link, or create the note. If the note was moved and its new place is certain,
+`vault-check --fix` repairs the link. If you often link to notes that you have yet to write, make
+this kind of finding a warning in `vault.toml`.
 """
 
 import re
@@ -37,13 +38,17 @@ def check(survey: Survey) -> Iterator[Finding]:
         if key in elsewhere:
             hint = f"Did you mean {elsewhere[key]}?"
         elif key in aliases:
-            hint = f"It is an alias: write [[{stem(aliases[key])}|{name}]]"
+            hint = f"That name is only an alias of a note, so write [[{stem(aliases[key])}|{name}]]"
         elif key in nearest and _may_be_misspelt(key, stem(nearest[key])):
             hint = f"Did you mean [[{stem(_named(survey, nearest[key]))}]]?"
         else:
-            hint = "Create it, or correct the link"
+            hint = "Create that note or file, or correct the link"
         yield Finding(
-            link.source, f'"{name}" does not exist. {hint}', link.line, link.column, fold(link.name)
+            link.source,
+            f'the link leads nowhere: "{name}" does not exist. {hint}',
+            link.line,
+            link.column,
+            fold(link.name),
         )
 
 

@@ -1,9 +1,9 @@
-"""A sync service kept two versions of a file that was edited on two machines, and this is the second.
+"""This file is a second copy, which a sync service made when the original was edited on two machines.
 
-Agents are not given it, so a rule or a lesson that stands only here is not in force.
+Agents do not read the copy, so a rule or a lesson that is written only there is not in force.
 
-Compare it with the original beside it, copy over what that lacks, and delete this one. If it is a
-note of its own, rename it.
+Compare the copy with the original in the same folder. Add anything that is missing to the original,
+and delete the copy. If the file is really a separate note, rename it.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from amvault.checks.inputs import Survey
 
 SEVERITY = "warning"
 MESSAGE = (
-    "a sync service's conflict copy, which agents do not read. Merge it into the original, and delete it"
+    "this file is a conflict copy made by a sync service, and agents do not read it. "
+    "Copy what you need into the original file, and delete this copy"
 )
 
 

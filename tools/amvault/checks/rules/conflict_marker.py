@@ -1,8 +1,11 @@
-"""A merge left both versions of a text in a file, between lines of `<` and `>` signs.
+"""Git could not merge two versions of a text, and left both in the file, between lines of `<` and `>`.
 
-Open the file, keep the text that you want, and delete the three marker lines. Markers in a
-code block pass as an example, unless they name a remote branch or a commit as a pull or a
-rebase does, and the note does not speak of conflicts. Plugins' and themes' code is not checked.
+Open the file, keep the text that you want, and delete the three marker lines, which begin with
+`<<<<<<<`, `=======` and `>>>>>>>`.
+
+Markers inside a code block are usually taken for an example. They are reported only if they name a
+remote branch or a commit, as git's own markers do, and the note is not about conflicts. The code of
+plugins and themes is not scanned.
 """
 
 from collections.abc import Iterator
@@ -13,7 +16,10 @@ from amvault.checks.finding import Finding
 from amvault.checks.inputs import File
 
 SEVERITY = "error"
-MESSAGE = "a merge conflict. Keep the text you want, and delete the marker lines"
+MESSAGE = (
+    "a merge conflict left two versions of the text here. "
+    "Keep the text you want, and delete the marker lines (<<<<<<<, ======= and >>>>>>>)"
+)
 
 
 def inspect(file: File) -> Iterator[Finding]:

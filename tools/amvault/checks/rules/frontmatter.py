@@ -1,9 +1,10 @@
 """Obsidian cannot read the properties at the top of a note.
 
-They are not valid YAML, name a property twice, are no `name: value` lines, or lack their
-closing `---`. The rest of the note is still checked.
+Properties are written in a format called YAML: one `name: value` on each line, between two lines
+of `---`. Here a line is not in that form, a property appears twice, or the closing `---` is missing.
+The rest of the note is still scanned.
 
-The usual cure is to put a value in quotes when it holds `: ` or begins with `[[`, `*` or `@`.
+Most often, a value needs quotes around it, because it contains `: ` or begins with `[[`, `*` or `@`.
 """
 
 from collections.abc import Iterator

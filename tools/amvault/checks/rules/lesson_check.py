@@ -1,11 +1,12 @@
 """A lesson has a check that cannot work, and so stops nothing.
 
-It is misspelt or typed below the properties. Or its pattern is empty, matches everything, holds several
-commands or names in one text, or lets one of the lesson's own examples through. Only feedback notes,
-principles and rows of the queue can have checks.
+A check is a property that stops, asks or reminds. Its pattern is the command, file or text to catch.
+The property may be misspelt, or typed below the closing `---`. The pattern may be empty, match
+everything, hold several commands or names at once, or miss one of the lesson's own examples. Or the
+check is in the wrong kind of note: only lessons, rules and rows of the queue can have checks.
 
 Give several patterns as a list, such as `["npm install", "yarn add"]`.
-`amvault lessons --run COMMAND` tries a check.
+To test a check, run `amvault lessons --run COMMAND`.
 """
 
 import re
@@ -30,7 +31,10 @@ def inspect(file: File) -> Iterator[Finding]:
         found = list(faults(properties))
         found += [] if file.frontmatter.problem else misplaced(file)  # Another rule reports that problem.
     else:
-        advice = "has no effect here. Put it on a feedback note or a principle"
+        advice = (
+            "has no effect here, because only a lesson or a rule can have a check. "
+            "Move this property to the note of a lesson or a rule"
+        )
         found = [(name, f"{name} {advice}") for name in CHECKS if name in properties and CHECKS[name].verb]
     for name, message in found:
         line = re.search(rf"(?m)^[\"']?{re.escape(name)}", file.text)

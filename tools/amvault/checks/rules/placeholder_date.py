@@ -1,7 +1,7 @@
 """A property still holds a placeholder, such as `YYYY-MM-DD`, `{{date}}` or `<% … %>`.
 
-Unquoted, it is no date, and Obsidian may misread or rewrite the properties. Template folders
-are exempt: `_templates/`, and the folders that the plugins Templates and Templater are set to.
+Obsidian may misread or rewrite properties that hold a placeholder without quotes. Templates are not
+reported: those in `_templates/`, and in the folders used by the plugins Templates and Templater.
 
 Write the real value. To keep the placeholder, put it in quotes, as `vault-check --fix` does.
 """

@@ -1,12 +1,15 @@
 """A project lacks a file that agents look for, or a folder named in `vault.toml` is missing.
 
-A project has a note in `_memory/` whose name ends in `-overview.md`, one that ends in
-`-decisions.md`, and `_feedback/compacted.md`. Folders that begin with `_` are no projects.
-Two documents with one number, as when two machines each made a `doc-001`, are reported too.
-So is an entry of an overview's `repos` that can match no repository, or that another project lists.
+Each project needs three notes: one in `_memory/` whose name ends in `-overview.md`, one there whose
+name ends in `-decisions.md`, and `_feedback/compacted.md`. A folder whose name begins with `_` does
+not count as a project.
 
-`amvault new project NAME` adds what is missing. If you renamed one of the five folders, give
-its new name under `[folders]` in `vault.toml`.
+Two other faults are reported too. One is two documents with the same number, as when two machines
+each made a `doc-001`. The other is an entry in an overview's property `repos` that cannot match any
+repository, or that another project lists as well.
+
+To add the missing notes, run `amvault new project NAME`. If you renamed one of the vault's five
+main folders, give its new name under `[folders]` in `vault.toml`.
 """
 
 import re
@@ -34,7 +37,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     if not is_vault(vault.root) or len(lost) > 1:
         return
     for role in set(lost) - {"projects"}:
-        advice = f"If you renamed it, set {role} under [folders]"
+        advice = f'If you renamed it, write {role} = "NEW NAME" under [folders] in this file'
         yield Finding(settings.FILE, f"the folder {vault.folders[role]} is missing. {advice}", identity=role)
     projects: dict[str, list[str]] = {}
     for path in survey.facts:
@@ -49,7 +52,11 @@ def check(survey: Survey) -> Iterator[Finding]:
         if f"{folder}/{FEEDBACK}/{COMPACTED}" not in paths:
             missing.append(f"{FEEDBACK}/{COMPACTED}")
         if missing and not name.startswith("."):
-            yield Finding(folder, f'it lacks {", ".join(missing)}. Run `amvault new project "{name}"`')
+            yield Finding(
+                folder,
+                f"this project lacks {', '.join(missing)}. "
+                f'To add what is missing, run `amvault new project "{name}"`',
+            )
         yield from _same_numbers([path for path in sorted(paths) if path.rpartition("/")[0] == folder])
         overviews = sorted(path for path in memory if has_ending(path, "overview"))
         usual = f"{folder}/{MEMORY}/{name}-overview.md"
@@ -60,16 +67,26 @@ def check(survey: Survey) -> Iterator[Finding]:
 def _repos_faults(overview: Note, project: str, owners: dict[str, str]) -> Iterator[Finding]:
     entries = listed_repos(overview.properties, project)
     if not entries and re.search(UNREAD_REPOS, overview.text):
-        message = "repos is not read as it is written. Put `repos: [REMOTE]` between the --- lines at the top"
+        message = (
+            "the list of this project's repositories (repos) cannot be read as it is written. "
+            "Put a line such as `repos: [github.com/me/shop]` between the --- lines at the top"
+        )
         yield Finding(overview.path, message, identity="repos")
     for entry in entries:
         key = entry if entry.count("/") == 1 else repository_id(entry)  # The id would drop a lone owner.
         if re.search(NO_REPOSITORY, split_repo(entry)[0]):
-            advice = "Write a whole remote, such as github.com/me/shop, or a folder's name"
-            yield Finding(overview.path, f"{entry} in repos matches no repository. {advice}", identity=entry)
+            advice = "Write the repository's whole address, such as github.com/me/shop, or a folder's name"
+            yield Finding(
+                overview.path,
+                f"{entry} in the property repos matches no repository. {advice}",
+                identity=entry,
+            )
         elif (owner := owners.setdefault(key, project)) != project:
-            advice = "Take it out of repos in one of the two"
-            yield Finding(overview.path, f"{owner} claims {entry} too. {advice}", identity=entry)
+            advice = (
+                "A repository can belong to only one project, "
+                "so take it out of the property repos in one of the two overviews"
+            )
+            yield Finding(overview.path, f"the project {owner} claims {entry} too. {advice}", identity=entry)
 
 
 def _same_numbers(paths: list[str]) -> Iterator[Finding]:
@@ -77,4 +94,8 @@ def _same_numbers(paths: list[str]) -> Iterator[Finding]:
     for path in filter(is_note, paths):
         numbered = re.match(r"doc-(\d{1,9})-", stem(path))
         if numbered and (other := first.setdefault(int(numbered[1]), path)) != path:
-            yield Finding(path, f"{stem(other)} has this number too. Give one the next, with `amvault move`")
+            yield Finding(
+                path,
+                f"the document {stem(other)} has this number too. "
+                "Give one of the two the next free number, with `amvault move`",
+            )

@@ -1,8 +1,9 @@
-"""A row of the graduation queue needs attention.
+"""A row in the graduation queue, the table of proposed rules, needs attention.
 
-It cannot be read, has an unknown or disputed status, shares its id, has evidence from fewer than two
-projects though you did not state it for all, or is approved and waits to become a principle.
-The sample row is exempt.
+The row may be unreadable, have an unknown status, be both approved and rejected, or have the same
+id as another row. It may have evidence from fewer than two projects, although you never said that
+the rule holds everywhere. Or the rule is approved, and waits to be filed as a note of its own.
+The sample row is never reported.
 
 Edit the row in Obsidian. For an approved row, run `amvault queue graduate`.
 """
@@ -20,7 +21,11 @@ def check(survey: Survey) -> Iterator[Finding]:
     if path not in survey.facts:
         return
     if not survey.queue.table:
-        yield Finding(path, "there is no table with the columns Rule, Evidence and Status. Restore it")
+        yield Finding(
+            path,
+            "the queue has no table with the columns Rule, Evidence and Status, "
+            "so no proposed rule can be read. Put the table back",
+        )
     for line, cause in survey.queue.unreadable:
         yield Finding(path, f"this row cannot be read: {cause}", line, 1)
     seen = set()
@@ -29,12 +34,18 @@ def check(survey: Survey) -> Iterator[Finding]:
         if row.status is None:
             message = row.fault
         elif row.id in seen:
-            message = f"a row above has the id {row.id} too. Merge the two, or change one id"
+            message = f"a row above has the id {row.id} too. Merge the two rows, or give one another id"
         elif row.status == "approved":
-            message = f"{row.id} is approved and waits. Run `amvault queue graduate`"
+            message = (
+                f"the rule {row.id} is approved and waits to be filed as a note of its own. "
+                "Run `amvault queue graduate`"
+            )
         elif row.status == "watching" and row.lacks_evidence:
-            advice = "Link a note of each, or keep it as a project's decision"
-            message = f"{row.id} lacks evidence from two projects. {advice}"
+            advice = (
+                "Link a lesson from each project in its Evidence cell. "
+                "If it holds in only one project, record it there as a decision instead"
+            )
+            message = f"the proposed rule {row.id} lacks evidence from two projects. {advice}"
         if message:
             yield Finding(path, message, row.line, 1, f"{row.id} {row.status}")
         seen.add(row.id)
@@ -42,6 +53,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         if row.doubles and (statuses_differ or not row.written.get("id")) and not row.is_disputed:
             last = max(version.line for version in (row, *row.doubles))
             message = (
-                f"a row above has this rule too. They count as one, which is {row.status}. Keep only one"
+                f"a row above has this rule too. The two rows count as one, with the status {row.status}. "
+                "Keep only one of them"
             )
             yield Finding(path, message, last, 1, f"{row.id} {row.status}")

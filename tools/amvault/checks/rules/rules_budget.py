@@ -1,9 +1,10 @@
-"""What every agent reads on start, AGENTS.md and the rules folder, has outgrown its budget.
+"""AGENTS.md and your rules, which every agent reads when it starts, are longer than their size limit.
 
-Long rules crowd out the project's memory, and some agents cut a start text off at 10,000 bytes.
+Long rules leave less room for the project's own notes. Some agents read only the first 10,000 bytes
+that they are given when they start.
 
-Shorten a rule, move project detail to its project, or `amvault queue retire` a principle.
-The budget is `rules` under `[budgets]` in `vault.toml`.
+Shorten a rule, move details about one project into that project, or withdraw a rule with
+`amvault queue retire ID`. To change the limit, set `rules` under `[budgets]` in `vault.toml`.
 """
 
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     if total > budget:
         largest = max(sorted(sizes), key=sizes.__getitem__)
         message = (
-            f"AGENTS.md and the rules take {total:,} bytes of a budget of {budget:,}. "
-            f"Shorten or retire a rule; the longest file is {largest}"
+            f"AGENTS.md and the rules take {total:,} bytes, which is more than their budget of {budget:,}. "
+            f"Shorten a rule, or withdraw one with `amvault queue retire ID`. The longest file is {largest}"
         )
         yield Finding(vault.rules_index if vault.rules_index in sizes else largest, message)

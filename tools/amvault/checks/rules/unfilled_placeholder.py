@@ -1,9 +1,9 @@
-"""AGENTS.md or a rule still holds a blank of the template, such as `[Your name]`.
+"""AGENTS.md or a rule still holds a blank from the template, such as `[Your name]`.
 
-Agents read these files on every start, and take the blank for a fact. A blank is a text in
-square brackets that begins with "your", "fill in", "insert" or "TODO".
+Agents read these files every time they start, and may take the blank for a fact. A blank is a text
+in square brackets that begins with "your", "fill in", "insert" or "TODO".
 
-Replace it, brackets included, or delete the line.
+Replace the blank, brackets included, with your own words, or delete the line.
 """
 
 import re
@@ -24,4 +24,9 @@ def inspect(file: File) -> Iterator[Finding]:
     if file.is_note and (file.path == "AGENTS.md" or file.vault.is_rule(file.path)):
         for match in BLANK.finditer(file.text):
             if match["blank"] and not within(file.outline.code, match.start()):
-                yield file.finding_at(match.start(), f"fill in {match[0]}", match[0])
+                yield file.finding_at(
+                    match.start(),
+                    f"{match[0]} is a blank left from the template. "
+                    "Replace it with your own words, or delete the line",
+                    match[0],
+                )

@@ -1,7 +1,7 @@
-"""A principle has no approved row in the queue behind it, and is not marked as your own.
+"""A rule in the folder `_principles` was not approved in the queue, and is not marked as your own.
 
-An agent may have written itself a rule. If so, delete the note. If you wrote it, give it the
-property `source: human`.
+An agent may have written this rule without asking you. If so, delete the note. If you wrote it,
+give the note the property `source: human`.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ from amvault.lessons.queue_table import stands_behind
 from amvault.vault.note import Note
 
 SEVERITY = "warning"
-MESSAGE = "no approved row stands behind it. If it is your own, add the property `source: human`"
+MESSAGE = (
+    "this rule has no approved row in the queue, so an agent may have written it. "
+    "If you wrote it, add the property `source: human`. If not, delete the note"
+)
 
 
 def check(survey: Survey) -> Iterator[Finding]:

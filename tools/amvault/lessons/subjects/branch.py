@@ -20,7 +20,9 @@ def as_meant(typed: str) -> list[str]:
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
     return (
-        "no branch has such a name. Write * for any letters" if re.search(r"[~^:?\[\\]|^!", pattern) else None
+        "no git branch can have such a name. Give a branch's name, in which * stands for any letters"
+        if re.search(r"[~^:?\[\\]|^!", pattern)
+        else None
     )
 
 

@@ -22,12 +22,16 @@ SECOND_COMMAND = rf"{MANAGER} (?:install|add|i|push|commit) .*\b(?:git|p?npm|yar
 ONE_COMMAND = ONE_EACH.format("command", "npm install", "yarn add")
 # The forms that read as a command, but match none that an agent would run. Quoted text is not searched.
 MISTAKES = {
-    rf"{SENTENCE}|[a-z]\.$|\s\(|:(?:\s|$)": "it reads as a sentence. Give only the command's words",
+    rf"{SENTENCE}|[a-z]\.$|\s\(|:(?:\s|$)": (
+        "it reads as a sentence. Give only the command, as you would type it"
+    ),
     f"{SEPARATOR}|{SECOND_COMMAND}": ONE_COMMAND,
     r"<\w[\w -]*>|\s[\[{][\w .-]+[\]}]|[\s\w](?:\.\.\.|…)$": (
-        "it has a placeholder. Leave that out: further arguments match anyway"
+        "it has a placeholder. Leave the placeholder out: the check matches the command whatever follows it"
     ),
-    rf"(?i:{MANAGER}) [A-Z][A-Za-z]+\b": "a subcommand is written in small letters",
+    rf"(?i:{MANAGER}) [A-Z][A-Za-z]+\b": (
+        'the word after the program\'s name must be in small letters, as in "git push"'
+    ),
 }
 
 
@@ -43,13 +47,16 @@ def fault(pattern: str) -> str | None:
     if expression.is_one(pattern):
         return expression.fault(pattern)
     if LIKE_AN_EXPRESSION.search(pattern) or re.search(r"^/.+/$|\w\.\*[ -]", pattern):
-        return f'it reads as a regular expression. Write "{expression.PREFIX}{pattern.strip("/")}"'
+        return (
+            "it reads as a regular expression. "
+            f'If you mean one, write "{expression.PREFIX}{pattern.strip("/")}"'
+        )
     try:
         _, words = _split(pattern)
     except ValueError:
-        return "a quote is not closed. Close it"
+        return "a quote is not closed. Add the closing quotation mark"
     if not words or words[0].startswith("-") or " " in words[0]:
-        return "its first word is no program. Begin with one"
+        return "its first word is not a program. Begin with the program's name, such as git"
     if not any(word.strip("*") for word in words):
         return "it matches every command. Name a program"
     bare = re.sub(r"""(?<!\S)(?:"[^"]*"|'[^']*'|\S*\*\S*)""", "x", pattern)
@@ -57,7 +64,7 @@ def fault(pattern: str) -> str | None:
         return cause
     # Most patterns are plain words. Any other must match the very command that it spells.
     if re.search(r"[;|&<>(){}`#]", bare) and not _matches_itself(bare):
-        return f"it would not match its own words, as {ONE_COMMAND}"
+        return f"it would not match even the command that it spells, because {ONE_COMMAND}"
     return None
 
 

@@ -31,12 +31,12 @@ def fault(pattern: str) -> str | None:
     import regex
 
     if len(pattern) > MAX_LENGTH or HUGE_REPEAT.search(pattern):
-        return "the expression is too large. Give a shorter one"
+        return "the regular expression is too large. Give a shorter one"
     try:
         matches_empty_text = compiled(pattern).fullmatch("", timeout=SECONDS)
     except (regex.error, ValueError, RecursionError, TimeoutError) as error:
-        return f"it is no valid regular expression ({error})"
-    return "it matches everything. Name some words" if matches_empty_text else None
+        return f"it is not a valid regular expression ({error})"
+    return "it matches everything. Give the words that the check should catch" if matches_empty_text else None
 
 
 def begins(pattern: str, text: str) -> bool:

@@ -18,12 +18,15 @@ SEVERAL = (
 # The forms that .gitignore would take, but that match no file which was meant.
 MISTAKES = {
     r"^(?:~|\.\./|\$HOME|[A-Za-z]:[\\/]|/(?:home|Users)/)": (
-        "it is not inside the project. Give the path from the project's root"
+        "it is not inside the project. Give the path from the project's top folder"
     ),
-    r"^#": ".gitignore would take it for a comment. Put a backslash before the #",
+    r"^#": "a pattern that begins with # is read as a comment. Put a backslash before the #",
     SEVERAL: ONE_EACH.format("name", "dist/", "*.lock"),
     r"\w\\+\w|\\$": "it has a backslash. Write / between folders",
-    rf"^\.(?:{ENDINGS})$": "it matches only a file of that very name. Put a * before the dot",
+    rf"^\.(?:{ENDINGS})$": (
+        "it matches only a file with exactly that name. "
+        "To match all files with that ending, put a * before the dot"
+    ),
     r"^(?:the|any|all|anything|files) [^/]+$|^[^/]+ (?:folder|directory)$|\s\(.*\)$|<\w+>": (
         "it reads as a sentence. Give only the path, as in dist/ or *.lock"
     ),
@@ -34,17 +37,22 @@ as_meant = lines
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
     if LIKE_AN_EXPRESSION.search(pattern) or expression.as_meant(pattern):
-        return "a file is named as in .gitignore, and not by a regular expression. Write * for any letters"
+        return (
+            "files cannot be named by a regular expression. "
+            "Give a path, in which * stands for any letters, as in *.lock"
+        )
     if cause := next((cause for form, cause in MISTAKES.items() if re.search(form, pattern)), None):
         return cause
     folder = os.path.dirname(pattern.rstrip("/*"))
     if pattern.startswith("/") and folder.count("/") > 1 and os.path.isdir(folder):
-        return "it is a path on this machine. Give the path from the project's root"
+        return "it is a path on this machine only. Give the path from the project's top folder"
     if re.search(r"[\[\\!]", pattern):
         try:
             _ignored([pattern.strip()], "")
         except (ValueError, re.error):
-            return ".gitignore would not take it. Write a name, with * for any letters"
+            return (
+                "it is not a valid file pattern. Give a path, in which * stands for any letters, as in *.lock"
+            )
     return None
 
 

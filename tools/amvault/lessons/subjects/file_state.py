@@ -15,7 +15,11 @@ def as_meant(typed: str) -> list[str]:
 
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
-    return None if pattern in PLACEHOLDER.split("|") else "write committed or new"
+    return (
+        None
+        if pattern in PLACEHOLDER.split("|")
+        else "the only possible values are committed and new. Write one of them"
+    )
 
 
 def first_match(patterns: list[str], act: Act, exceptions: Sequence[str] = ()) -> str | None:

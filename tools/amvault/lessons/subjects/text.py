@@ -32,9 +32,9 @@ def fault(pattern: str) -> str | None:
     if expression.is_one(pattern):
         return expression.fault(pattern)
     if LIKE_AN_EXPRESSION.search(pattern):
-        return f'it reads as a regular expression. Write "{expression.PREFIX}{pattern}"'
+        return f'it reads as a regular expression. If you mean one, write "{expression.PREFIX}{pattern}"'
     if call := re.fullmatch(r"([\w.]+\()(?:\.\.\.|…|\*)\)", pattern):
-        return f'a text is literal. Write "{call[1]}"'
+        return f'the text is matched letter for letter. Write only "{call[1]}"'
     return None
 
 

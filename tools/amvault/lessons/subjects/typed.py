@@ -7,7 +7,7 @@ QUOTED = re.compile(r"(?<!\S)[“”„‘«`]([^“”„‘«»`]*\w[^“”�
 # Quotes that were typed into Obsidian's panel, and a rule from Claude Code's permissions.
 WRAPPED = re.compile(r"""'([^']+)'|"([^"]+)"|(?:Bash|Shell|Edit|Write)\((.+?)(?::\*| \*)?\)""")
 LIKE_AN_EXPRESSION = re.compile(r"^\^|\\[bdsw]|\w\$$|\(\w+\|\w")
-ONE_EACH = 'a pattern is one {}. Give a list, with one for each, as in ["{}", "{}"]'
+ONE_EACH = 'each pattern can hold only one {}. To name several, give a list, as in ["{}", "{}"]'
 
 
 def unquoted(typed: str) -> str:

@@ -48,7 +48,9 @@ class Model:
             raise ModelError(f"the model's command ended with code {code} ({last or 'no message'})")
         answers = [value for value in _objects(done.stdout, prompt) if isinstance(value.get(key), list)]
         if not answers:
-            raise ModelError(f'the model\'s answer holds no JSON with a list of "{key}"')
+            raise ModelError(
+                f'the model\'s answer was not in the form asked for (JSON with a list of "{key}")'
+            )
         return answers[-1]
 
 
@@ -83,17 +85,21 @@ def _words(command: str) -> list[str]:
     try:
         words = shlex.split(command, posix=os.name != "nt")
     except ValueError as error:
-        raise VaultError(f"The model's command cannot be read: {error}. Check its quotes.") from None
+        raise VaultError(
+            f"The command that starts your agent cannot be read: {error}. "
+            "Make sure that each quotation mark in it is closed."
+        ) from None
     words = [os.path.expanduser(word.strip("\"'") if os.name == "nt" else word) for word in words]
     if not words:
         raise VaultError(
-            'Name your agent\'s command: put command = "claude -p" under [distill] in vault.toml, '
-            "or give --command."
+            "Distilling needs the command that starts your agent. "
+            'Put a line such as command = "claude -p" under [distill] in vault.toml, or give --command.'
         )
     if not (program := shutil.which(words[0])):
         raise VaultError(
-            f"The model's command {words[0]} is not on PATH. "
-            "Give its whole path, as a scheduler has a short PATH. It is not run by a shell."
+            f"The program {words[0]}, which should start your agent, was not found on PATH. "
+            "Give its whole path, because a scheduled run searches few folders. "
+            "Shell aliases do not work here."
         )
     files = {word for word in words if ("." in word or "/" in word) and os.path.isfile(word)}
     arguments = [os.path.abspath(word) if word in files else word for word in words[1:]]

@@ -96,7 +96,7 @@ def _for_prompt(message: Message, limit: int) -> dict[str, str]:
 
 def _object(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise ModelError("the model's answer has something else where a JSON object belongs")
+        raise ModelError("the model's answer was not in the form asked for (a JSON object)")
     return value
 
 
@@ -104,7 +104,7 @@ def _edit(given: dict[str, Any], days: dict[str, str]) -> LessonEdit:
     operation = str(given.get("op")).upper()
     item = str(given.get("id") or "") if operation in ("REPLACE", "DELETE") else ""
     if operation != "ADD" and not item:
-        raise ModelError("the model gave an edit that is no ADD, and no REPLACE or DELETE with an id")
+        raise ModelError("the model asked for an edit that is not an ADD, or a REPLACE or DELETE with an id")
     if operation == "DELETE":
         return LessonEdit(item)
     text = given.get("text")
@@ -122,4 +122,4 @@ def _cited_chat(named: Any, shown: list[str]) -> str:
     for word in (named, *re.findall(r"[\w.-]+", str(named))):
         if word in shown:
             return str(word)
-    raise ModelError("the model gave a lesson without a chat that it was shown")
+    raise ModelError("the model gave a lesson without naming one of the chats that it was shown")

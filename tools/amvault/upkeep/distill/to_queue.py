@@ -48,6 +48,8 @@ def _enqueue(change: Change, rule: str, evidence: list[str]) -> None:
     evidence = [path for path in dict.fromkeys(evidence) if change.exists(path)]
     same = nearest((rule, ""), [(row.rule, "") for row in queued], CERTAIN)
     if same is None:
-        change.notices.append(f"Proposed a rule for you to judge: {rows.add(change, rule, evidence).id}")
+        change.notices.append(
+            f"Proposed a rule for you to approve or reject: {rows.add(change, rule, evidence).id}"
+        )
     elif queued[same].status == "watching":
         rows.bump(change, queued[same].id, evidence)

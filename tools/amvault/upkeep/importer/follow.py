@@ -67,7 +67,7 @@ def followed(vault: Vault) -> dict[str, list[str]]:
 
 def follow(vault: Vault, stores: list[FoundStore]) -> None:
     """Record that what is written in these stores from now on may come in unasked. Import them first."""
-    refuse_agent("agree to follow an agent's memory")
+    refuse_agent("agree to keep importing an agent's memory")
     agreed = {str(store.folder): store.marks for store in stores if store.can_follow}
     vault.save_state(FOLLOWED, agreed | followed(vault))
 
@@ -93,7 +93,9 @@ def _import_unasked(vault: Vault, folders: list[str], fresh: set[Path]) -> list[
     said = [f"Claude Code's memory has changed. {line}" for line in outcome(change, notes)]
     if left := [note.path for note in notes if note.action == "changed"]:
         more = f" and {len(left) - 1} more" if len(left) > 1 else ""
-        said.append(f"Claude Code has changed the original of {left[0]}{more}. Your copy stays as it is.")
+        said.append(
+            f"Claude Code has changed the original of {left[0]}{more}. The copy in your vault stays as it is."
+        )
     return said
 
 
@@ -111,4 +113,9 @@ def _mention_others(vault: Vault) -> list[str]:
     names = ", ".join(stores.store_of(folder, folder).owner.name for folder in others[:3])
     more = f" and {counted(len(others) - 3, 'more folder')}" if len(others) > 3 else ""
     vault.save_state(MENTIONED, [*mentioned, *map(str, others)])
-    return [f"Claude Code also has memories of {names}{more}. To follow them, run `amvault setup`."]
+    return [
+        (
+            f"Claude Code also has memories of {names}{more}. "
+            "To import them and keep them up to date, run `amvault setup`."
+        )
+    ]

@@ -69,7 +69,8 @@ def read_pieces(places: list[Path], known: Stores, imported: set[str]) -> tuple[
                 skipped.append(f"{file}: {error.strerror}")
         if working_files:
             skipped.append(
-                f"{counted(working_files, 'file')} in {place}: the agent's raw threads and prompts"
+                f"{counted(working_files, 'file')} in {place}: "
+                "the agent's own chat records and prompts are not imported"
             )
     return pieces, skipped
 
@@ -108,7 +109,7 @@ def name_of(file: Path) -> str:
 
 def _text(file: Path) -> str:
     if file.stat().st_size > files.SIZE_LIMIT or is_binary(data := file.read_bytes()):
-        raise OSError(0, "it is binary or too large")
+        raise OSError(0, "the file is binary (not text) or too large")
     if fault := (decoded := decode(data)).fault:
         raise OSError(0, fault)
     return masked_text(decoded.text.replace("\0", ""))

@@ -29,7 +29,10 @@ def of_project(vault: Vault, pieces: list[Piece], name: str) -> list[Piece]:
     names = {owner: (_existing(vault, owner) or Project(vault, slug(owner.name))).name for owner in owners}
     if wanted not in names.values():
         known = ", ".join(sorted(set(names.values())))
-        raise VaultError(f"The agents remember nothing of {name}, only of {known}. Name one, or give a PATH.")
+        raise VaultError(
+            f"Your agents have no memories of {name}, only of {known}. "
+            "Name one of those, or give the PATH of a folder to import."
+        )
     return [piece for piece in pieces if names[piece.owner] == wanted]
 
 

@@ -46,23 +46,36 @@ class Import:
         outside = [place for place in places if not overlaps(vault, place)]
         imported = {entry["text"] for entry in _ledger(View(vault)).values()}
         self.pieces, skipped = read_pieces(outside, stores, imported)
-        skipped += [f"{place}: it lies in the vault, or holds it" for place in places if place not in outside]
+        skipped += [
+            f"{place}: this folder lies in the vault, or contains the vault"
+            for place in places
+            if place not in outside
+        ]
         skipped += [] if paths else stores.skipped
         if project and not paths:
             self.pieces = of_project(vault, self.pieces, project)
         self.notices = [f"Skipped {line}." for line in skipped]
         if not self.pieces and not paths:
-            self.notices.append("No memory of Claude Code, Codex or pi is in its usual place. Give a PATH.")
+            self.notices.append(
+                "No memory of Claude Code, Codex or pi was found in its usual place. "
+                "Name the folder to import: `amvault import PATH`."
+            )
 
     def run(self, *, dry_run: bool = False) -> tuple[Change, list[Imported]]:
         change, notes = apply(self.vault, self._plan, dry_run=dry_run)
         change.notices += self.notices
         if changed := sum(note.action == "changed" for note in notes):
             originals = counted(changed, "original")
-            change.notices.append(f"Changed since the last import: {originals}. --force replaces the copies.")
+            change.notices.append(
+                f"Changed since the last import: {originals}. "
+                "To replace the copies in the vault, run the import again with --force."
+            )
         if any(is_under(note.path, self.vault.proposals) for note in written(change, notes)):
             folder = self.vault.proposals
-            change.notices.append(f"Global preferences wait in {folder}/. Copy what you want into the rules.")
+            change.notices.append(
+                f"Preferences that are meant for every project were put in {folder}/, and are not in force. "
+                "Copy those that you want into your rules."
+            )
         return change, notes
 
     def _plan(self, change: Change) -> list[Imported]:
@@ -86,7 +99,7 @@ class Import:
                 change.notices.append(f"{links} to files that were not imported became plain text.")
         if enforced := _new_checks(change):
             if not change.dry_run:
-                refuse_agent("import notes that put checks in force, which --dry-run lists")
+                refuse_agent("import lessons with checks that can stop an agent (--dry-run lists them)")
             change.notices += enforced
         if not self.project:
             change.notices += self._guesses(placed)
@@ -96,7 +109,7 @@ class Import:
     def _guesses(self, placed: dict[Piece, Imported]) -> list[str]:
         added = ((piece.doubt, note.path) for piece, note in placed.items() if note.action == "add")
         guesses = {doubt: name for doubt, path in added if doubt and (name := project_of(self.vault, path))}
-        advice = "To choose another, import that folder with -p PROJECT."
+        advice = "To choose another project, import that folder with -p PROJECT."
         return [f"The project {name} is a guess: {doubt}. {advice}" for doubt, name in guesses.items()]
 
     def _place(self, placer: Placer, earlier: dict[Piece, dict[str, str]]) -> dict[Piece, Imported]:
@@ -152,7 +165,7 @@ def outcome(change: Change, notes: list[Imported]) -> list[str]:
         f"{counted(count, 'note')} into {'the new project ' if place in started else ''}{place}"
         for place, count in places.items()
     ]
-    undo = f" `amvault undo {change.id}` takes this back." if change.id else ""
+    undo = f" To undo this, run `amvault undo {change.id}`." if change.id else ""
     return [f"{'Would import' if change.dry_run else 'Imported'} {', '.join(parts)}.{undo}"] if parts else []
 
 
@@ -167,7 +180,10 @@ def _new_checks(change: Change) -> list[str]:
         for lesson in in_force.of_project(project, own):
             if lesson.path in own and lesson.checks != before.get(lesson.path):
                 described = checks.described(lesson.checks)
-                lines += [f'"{lesson.title}" puts a check in force in {name}: {line}' for line in described]
+                lines += [
+                    f'The imported lesson "{lesson.title}" puts a check in force in {name}: {line}'
+                    for line in described
+                ]
     return lines
 
 
@@ -188,8 +204,10 @@ def overlaps(vault: Vault, place: Path) -> bool:
 def _require_outside(vault: Vault, path: str) -> Path:
     place = Path(os.path.abspath(os.path.expanduser(path)))
     if overlaps(vault, place):
-        advice = "Name a folder outside it, or use `amvault move`."
-        raise VaultError(f"{place} lies in the vault, or holds it. {advice}")
+        advice = "Name a folder outside the vault. To move notes within the vault, use `amvault move`."
+        raise VaultError(
+            f"{place} cannot be imported, because it lies in the vault or contains the vault. {advice}"
+        )
     return place
 
 
@@ -197,7 +215,7 @@ def _ledger(view: View) -> dict[str, dict[str, str]]:
     """Read the record of earlier imports, which holds even after a note is compacted or deleted."""
     if not view.exists(LEDGER):
         return {}
-    way_out = "Restore it from git, or delete it to import everything anew."
+    way_out = "Restore that file from git, or delete it to import everything again."
     with versioned_json(LEDGER, view.read(LEDGER).text, VERSION, way_out) as stored:
         notes = stored["notes"].items()
         return {

@@ -132,11 +132,15 @@ def _owner_of_folder(folder: Path) -> Owner:
 def _owner_of_slug(store: Path) -> tuple[Owner, str]:
     """Return the repository after whose path a folder is named, and if that is a guess, why."""
     if folders := _spelled_by(store):
-        doubt = f"{store.name} fits {' and '.join(map(str, folders))}" if len(folders) > 1 else ""
+        doubt = (
+            f"the name {store.name} fits several folders: {' and '.join(map(str, folders))}"
+            if len(folders) > 1
+            else ""
+        )
         return _owner_of_folder(folders[0]), doubt
     slug = WORKTREE.sub("", store.name)
     name = SLUG_NOISE.sub("", slug.replace(f"{_slug(Path.home())}-", "-", 1)).strip("-")
-    return Owner(name, None, slug), f"{store.name} fits no folder on this machine"
+    return Owner(name, None, slug), f"the name {store.name} fits no folder on this machine"
 
 
 def _spelled_by(store: Path) -> list[Path]:

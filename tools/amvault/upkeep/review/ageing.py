@@ -15,7 +15,13 @@ def past_review_date(scope: ReviewScope) -> Remarks:
     dated = [(day, note.path) for note in scope.current if (day := day_in(note.value("review_by")))]
     for day, path in sorted(dated):
         if day <= date.today():
-            yield [path], f"It was to be reviewed by {day}."
+            yield (
+                [path],
+                (
+                    f"This note was to be reviewed by {day}. "
+                    "Read it, and then correct it or set a later `review_by` date."
+                ),
+            )
 
 
 def untouched(scope: ReviewScope) -> Remarks:
@@ -35,7 +41,13 @@ def untouched(scope: ReviewScope) -> Remarks:
             elif not note.touched and note.path in unchanged:
                 stale.append((since, note.path, f"for over {UNTOUCHED.days} days"))
     for _, path, when in sorted(stale):
-        yield [path], f"Untouched {when}. If it still holds, set `updated` or `review_by`."
+        yield (
+            [path],
+            (
+                f"This note has not changed {when}. "
+                "If it is still true, set its property `updated` to today, or `review_by` to a later date."
+            ),
+        )
 
 
 def _can_go_stale(scope: ReviewScope, note: Note) -> bool:
@@ -53,8 +65,14 @@ def stale_rows(scope: ReviewScope) -> Remarks:
         days = (scope.notes[path].touched for path in row.evidence if path in scope.notes)
         last = max(filter(None, days), default=None)
         if row.status == "approved":
-            yield queue, f"{name} is approved, and waits for `amvault queue graduate`."
+            yield queue, f"{name} is approved, and waits to be filed as a note. Run `amvault queue graduate`."
         elif row.status == "watching" and last and last < date.today() - STALE_ROW:
-            yield queue, f"{name} has had no new evidence since {last}. Approve or reject it."
+            yield queue, f"{name} has had no new evidence since {last}. Approve or reject this proposed rule."
         elif row.status == "watching" and row.lacks_evidence:
-            yield queue, f"{name} lacks evidence from two projects. Add some, or reject it."
+            yield (
+                queue,
+                (
+                    f"{name} lacks evidence from two projects. "
+                    "Link more lessons in its row, or reject this proposed rule."
+                ),
+            )

@@ -27,9 +27,15 @@ def find(scope: ReviewScope) -> Remarks:
             same.setdefault((owner, key), []).append(note)
     for group in sorted(same.values(), key=len, reverse=True):
         if len(group) > 1:
-            yield [note.path for note in group], f"{counted(len(group), 'note')} have the same text."
+            yield (
+                [note.path for note in group],
+                f"{counted(len(group), 'note')} have the same text. Keep one of them.",
+            )
     owners, paths = [owner for owner, _ in same], [group[0].path for group in same.values()]
     for score, one, other in sorted(near_copies([text[:MAX_TEXT] for _, text in same], ALIKE), reverse=True):
         if owners[one] == owners[other] or None in (owners[one], owners[other]):
             names = f"{stem(paths[one])} and {stem(paths[other])}"
-            yield [paths[one], paths[other]], f"{names} are {min(score, 0.99):.0%} alike."
+            yield (
+                [paths[one], paths[other]],
+                f"{names} are {min(score, 0.99):.0%} alike. If they say the same, merge them.",
+            )

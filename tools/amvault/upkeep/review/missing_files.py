@@ -61,7 +61,13 @@ def _missing(named: NamedFiles, places: list[Path]) -> Remarks:
         if was_there and not any(git.ignored_among(place, [name]) for place in places):
             gone.setdefault(path, []).append(name)
     for path, names in gone.items():
-        yield [path], f"It names {one_line(', '.join(names), 300)}, which the repository no longer has."
+        yield (
+            [path],
+            (
+                f"This note names {one_line(', '.join(names), 300)}, which the repository no longer has. "
+                "Update the note."
+            ),
+        )
 
 
 def _endings(places: list[Path], question: Callable[[Path], Iterable[str]]) -> set[str]:

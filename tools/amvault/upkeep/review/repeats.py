@@ -40,8 +40,11 @@ def came_back(scope: ReviewScope) -> Remarks:
             repeats.setdefault(taught, []).append(path)
     for taught in sorted(repeats, key=lambda taught: (not taught.is_principle, -len(repeats[taught]))):
         wording, times = one_line(taught.note.title, 100), counted(len(repeats[taught]), "time")
-        how = "graduated" if taught.is_principle else "compacted"
-        yield [taught.note.path, *repeats[taught]], f'"{wording}" came back {times} after it was {how}.'
+        how = "made a rule" if taught.is_principle else "compacted"
+        yield (
+            [taught.note.path, *repeats[taught]],
+            f'The lesson "{wording}" came back {times} after it was {how}. Reword it, or give it a check.',
+        )
 
 
 def troubles(kind: str, scope: ReviewScope) -> Remarks:

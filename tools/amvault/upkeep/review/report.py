@@ -17,21 +17,30 @@ class ReviewItem(NamedTuple):
 
 # Each kind's heading, and the function that finds it. The most pressing come first.
 KINDS: dict[str, tuple[str, Callable[[ReviewScope], Remarks]]] = {
-    "came-back": ("Corrections that came back: the lesson or rule does not work", repeats.came_back),
-    "repeated": ("Corrections that had to be repeated", partial(repeats.troubles, "repeated")),
+    "came-back": (
+        "Lessons and rules that do not work: you had to correct an agent on them again",
+        repeats.came_back,
+    ),
+    "repeated": ("Lessons that had to be repeated", partial(repeats.troubles, "repeated")),
     "contradiction": (
         "Lessons whose checks contradict each other",
         partial(repeats.troubles, "contradiction"),
     ),
-    "overridden": ("Lessons that are often overridden", partial(repeats.troubles, "overridden")),
+    "overridden": (
+        "Lessons that are often overridden: agents keep asking you for an exception",
+        partial(repeats.troubles, "overridden"),
+    ),
     "conflict": ("Decisions on the same subject, which may conflict", repeats.conflicts),
-    "missing-file": ("Files that memory names, and the repository lacks", missing_files.find),
-    "review-due": ("Past their review date", ageing.past_review_date),
-    "duplicate": ("Duplicates and near duplicates", duplicates.find),
-    "stale-row": ("Stale rows in the queue", ageing.stale_rows),
-    "untouched": ("Long untouched", ageing.untouched),
-    "unlinked-mention": ("Mentioned without a link", unlinked.mentions),
-    "orphan": ("Orphans: no link leads to them or from them", unlinked.orphans),
+    "missing-file": (
+        "Notes that name files which the project's repository no longer has",
+        missing_files.find,
+    ),
+    "review-due": ("Notes that are past their review date", ageing.past_review_date),
+    "duplicate": ("Notes that are the same, or nearly the same", duplicates.find),
+    "stale-row": ("Rules that have been waiting in the queue", ageing.stale_rows),
+    "untouched": ("Notes that have not changed for a long time", ageing.untouched),
+    "unlinked-mention": ("Notes that mention another note without linking to it", unlinked.mentions),
+    "orphan": ("Notes with no links to them or from them", unlinked.orphans),
 }
 
 

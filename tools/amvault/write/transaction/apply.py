@@ -111,7 +111,7 @@ def locked(vault: Vault, name: str, seconds: float) -> AbstractContextManager[ob
     try:
         return FileLock(vault.local() / f"{name}.lock").acquire(timeout=seconds, poll_interval=0.02)
     except Timeout:
-        message = f"Another {name} is still running in this vault. Try again when it has ended."
+        message = f"Another {name} is still running in this vault. Try again when it has finished."
         raise Refused(message) from None
 
 
@@ -153,7 +153,9 @@ def _carry_out(change: Change) -> Path | None:
         shutil.rmtree(pending, ignore_errors=True)
         if isinstance(error, OSError):
             cause = f"{change.paths[0]} could not be written: {error.strerror}."
-            raise VaultError(f"{cause} Nothing was changed. Check the free space, and try again.") from None
+            raise VaultError(
+                f"{cause} Nothing was changed. Make sure that the disk is not full, and try again."
+            ) from None
         raise
     notices, waiting = _finish(vault, entry, pending, first_try=True)
     change.notices += notices
@@ -173,7 +175,9 @@ def _require_writable(change: Change) -> None:
             raise Refused(f"{path} cannot be made, because {folder.name} is a file. Choose another path.")
         is_read_only = path in change.edits and file.exists() and not os.access(file, os.W_OK)
         if is_read_only or not os.access(folder, os.W_OK):
-            raise VaultError(f"{path} is read-only, so nothing was changed. Check its permissions.")
+            raise VaultError(
+                f"{path} is read-only, so nothing was changed. Make the file writable, and try again."
+            )
 
 
 def _require_closed(change: Change) -> None:
@@ -182,7 +186,7 @@ def _require_closed(change: Change) -> None:
         try:
             os.rename(change.vault.root / path, change.vault.root / path)
         except PermissionError:
-            advice = "Close it there, and try again."
+            advice = "Close the file in that program, and try again."
             raise Refused(f"{path} is open in another program, so nothing was changed. {advice}") from None
 
 
@@ -226,7 +230,8 @@ def _finish(
             raise Overtaken(step.path)
         elif present != step.after:
             notices.append(
-                f"{step.path} was edited meanwhile, and is left as it is. Run `vault-check` on it."
+                f"{step.path} was edited meanwhile, so the toolkit left it as it is. "
+                "Run `vault-check` to see whether its links need correcting."
             )
         staged.unlink(missing_ok=True)
     for old, new in entry.renames.items():
@@ -251,9 +256,12 @@ def _reporting_failure(path: str, notices: list[str], *, first_try: bool) -> Ite
         yield
     except OSError as error:
         if first_try or error.errno == errno.ENOSPC:
-            advice = "Nothing is lost. Put that right, and run this again."
+            advice = "Nothing is lost. Solve that problem, and run this command again."
             raise VaultError(f"{path}: {error.strerror}. {advice}") from None
-        notices.append(f"{path} is left as it was: {error.strerror}. Run `vault-check`.")
+        notices.append(
+            f"{path} is left as it was: {error.strerror}. "
+            "Run `vault-check` to see whether any links need correcting."
+        )
 
 
 def _rename(source: Path, target: Path) -> None:
@@ -296,11 +304,21 @@ def _commit(vault: Vault, waiting: Path, *, has_lock: bool) -> list[str]:
     if not has_lock and vault.settings["git"]["commit"]:
         cause = cause or "another commit is still running, and may be waiting for a signature"
     if cause:
-        return [f"Saved, but not committed: {cause}. The first change after that commits it."]
+        return [
+            (
+                f"Saved, but not committed to git's history: {cause}. "
+                "Once that is settled, the toolkit commits this along with its next change."
+            )
+        ]
     try:
         return backlog.settle(vault, waiting)
     except git.GitError as error:
-        return [f"Saved, but not committed: {str(error).rstrip('.')}. The next change tries again."]
+        return [
+            (
+                f"Saved, but not committed to git's history: {str(error).rstrip('.')}. "
+                "The toolkit tries again with its next change."
+            )
+        ]
 
 
 def _prepare_git(vault: Vault) -> list[Path]:
@@ -320,5 +338,5 @@ def _recover(vault: Vault) -> tuple[list[str], str, list[Path]]:
         shutil.rmtree(pending, ignore_errors=True)
         return [], "", []
     notices, waiting = _finish(vault, entry, pending, first_try=False)
-    finished = f"Finished a change that was cut short: {entry.summary}"
+    finished = f"Finished an earlier change that was cut short: {entry.summary}"
     return [finished, *notices], entry.request, [waiting] if waiting else []

@@ -15,7 +15,7 @@ from amvault.vault.vault import Vault
 from amvault.vault.view import View
 
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
-NOT_SAVED = "so nothing was saved. Leave the value out, and say only where it is kept."
+NOT_SAVED = "so nothing was saved. Leave the secret itself out, and say only where it is kept."
 
 
 class Edit(NamedTuple):
@@ -54,9 +54,11 @@ class Change(View):
         self.losses: list[Loss] = []  # the lessons and checks that it ends, once it is planned
         self.may_end: Callable[[Loss], bool] = lambda loss: False
         self.to_keep_lessons = (
-            "Keep them in the new text. To end a check, save its lesson again with --drop-check."
+            "Keep those lessons and checks in the new text. "
+            "To remove a check, save its lesson again with --drop-check."
         )
-        self.without_git = "Saved, but not committed: this vault is not in git."  # the notice in that case
+        # The notice for a vault that is not in git.
+        self.without_git = "Saved, but not committed: this vault is not in git, so it keeps no history."
 
     @property
     def paths(self) -> list[str]:
@@ -76,7 +78,7 @@ class Change(View):
         # New letters beyond ASCII would leave a file in an old code page half in UTF-8.
         adds_letters = len(BEYOND_ASCII.findall(text)) > len(BEYOND_ASCII.findall(old.text))
         if old.fault and (adds_letters or old.encoding != "utf-8" or not old.is_text):
-            raise Refused(f"{path} cannot take the new text: {old.fault}.")
+            raise Refused(f"The new text cannot be saved in {path}: {old.fault}.")
         if secrets := find_secrets(text, path):
             self.with_secrets.add(self.locate(path))
             known = {old.text[start:end] for start, end, _ in find_secrets(old.text, path)}
@@ -107,7 +109,7 @@ class Change(View):
             self.require_downloaded(self.permit(path, privileged=privileged))
         source, target = self.vault.root / old, self.vault.root / new
         if source.is_symlink():
-            raise Refused(f"{old} is a symlink. Move or delete it by hand.")
+            raise Refused(f"{old} is a symlink (a shortcut to another file). Move or delete it by hand.")
         same_but_for_case = fold(old) == fold(new) and target.exists() and target.samefile(source)
         if os.path.lexists(target) and not same_but_for_case:
             raise Refused(f"{new} exists already. Choose another name.")
@@ -117,7 +119,9 @@ class Change(View):
         """Return where `path` leads, or refuse it if this change may not write there."""
         real = self.locate(path)
         if ".git" in fold(real).split("/"):
-            raise Refused(f"{path} belongs to git. Choose another path.")
+            raise Refused(
+                f"{path} is one of git's own files, which must not be changed. Choose another path."
+            )
         for spelling in (real, path):
             if not privileged and self.vault.is_protected(spelling):
                 raise Refused(self.vault.protection_advice(spelling))

@@ -48,7 +48,7 @@ def commit(vault: Vault, entry: Entry, *, late: bool = False) -> list[str]:
     if git.is_in_commit_hook(root):
         raise git.GitError("git is making another commit")
     if shared := set(map(fold, git.staged(root))) & set(map(fold, paths)):
-        raise git.GitError(f"you have staged changes of your own in {min(shared)}")
+        raise git.GitError(f"you have staged changes of your own (with git add) in {min(shared)}")
     _require_clean_text(vault, entry, paths, late)
     paragraphs = [one_line(entry.summary, 100), entry.details, f"Agent: {entry.agent}"]
     message = "\n\n".join(filter(None, paragraphs))
@@ -78,11 +78,11 @@ def _require_clean_text(vault: Vault, entry: Entry, paths: list[str], late: bool
             continue
         text = "" if is_binary(data := file.read_bytes()) else decode(data).searched
         if late and old not in entry.renames and has_conflict(text):
-            raise git.GitError(f"{path} holds a conflict; run `vault-check`")
+            raise git.GitError(f"{path} holds a merge conflict, which `vault-check` shows")
         if secrets := find_secrets(text, path):
             committed = git.committed_text(vault.root, old)
             if any(text[start:end] not in committed for start, end, _ in secrets):
-                raise git.GitError(f"{path} holds a secret that is not in git yet; run `vault-check`")
+                raise git.GitError(f"{path} holds a secret that is not in git yet, which `vault-check` shows")
 
 
 @contextmanager
@@ -126,7 +126,7 @@ def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str]
             git.run(vault.root, *words, stdin=listed, finish=True, variables=variables)
 
     if git.locks(vault.root):
-        raise git.GitError("another git is at work in this vault")
+        raise git.GitError("another git program is running in this vault")
     try:
         git.run(vault.root, "read-tree", "HEAD", finish=True, variables=apart)
         update(apart)

@@ -16,7 +16,11 @@ def require_meant(change: Change) -> None:
     if unmeant := [loss for loss in change.losses if not change.may_end(loss)]:
         raise Refused(
             "\n".join(
-                ["Nothing was changed, because afterwards:", *_sentences(unmeant), change.to_keep_lessons]
+                [
+                    "Nothing was changed, because the change would have had this effect:",
+                    *_sentences(unmeant),
+                    change.to_keep_lessons,
+                ]
             )
         )
     change.notices += _sentences(change.losses)
@@ -71,5 +75,7 @@ def _losses(change: Change) -> list[Loss]:
 
 
 def _sentences(lost: list[Loss]) -> list[str]:
-    more = [f"So are {len(lost) - MAX_NAMED} more."] if len(lost) > MAX_NAMED else []
+    more = (
+        [f"{len(lost) - MAX_NAMED} more lessons or checks are affected too."] if len(lost) > MAX_NAMED else []
+    )
     return [*(loss.sentence for loss in lost[:MAX_NAMED]), *more]

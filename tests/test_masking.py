@@ -79,6 +79,7 @@ CALLS = {
     "context": ["", "-p shop", "-p KEY", "-p shop --budget 2500", "-p unknown"],
     "search": ["quokka --all", "KEY --all", "drafts -p KEY"],
     "lessons": ["-p shop", "drafts -p shop", "KEY", "--prompt 'quokka drafts' -p shop", "--run KEY -p KEY"],
+    "setup": ["--yes", "--dry-run"],
     "status": [""],
     "connect": ["claude --dry-run", "KEY"],
     "disconnect": ["--dry-run", "KEY"],

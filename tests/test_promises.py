@@ -251,3 +251,13 @@ def test_a_page_that_left_the_manual_goes_unless_it_was_edited(world, is_edited)
     fill(world.vault, {shipped.MANIFEST: json.dumps(manifest), page: text + "Mine.\n" * is_edited})
     world.vault.run("update", "--yes")
     assert (world.vault / page).exists() == is_edited
+
+
+def test_an_edited_page_that_has_moved_stays_and_raises_no_alarm(world):
+    page, text = "docs/vault-faq.md", "# Questions\n\nSee [the settings](toolkit-settings.md).\n"
+    manifest = json.loads(world.vault.read(shipped.MANIFEST))
+    manifest["files"][page] = shipped.fingerprint(text)
+    fill(world.vault, {shipped.MANIFEST: json.dumps(manifest), page: f"{text}Mine.\n"})
+    assert f"You edited {page}, so it stays." in world.vault.run("update", "--yes").err
+    assert world.vault.read(page) == f"{text}Mine.\n"
+    assert [found for found in world.vault.findings() if found["path"] == page] == []

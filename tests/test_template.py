@@ -10,7 +10,6 @@ import sys
 import tarfile
 import tomllib
 import zipfile
-from datetime import date
 
 import pytest
 import yaml
@@ -28,7 +27,7 @@ PAGES = {path: text for path, text in TEMPLATE.items() if path.endswith(".md")}
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", TEMPLATE[f"docs/{page}.md"], re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", TEMPLATE[f"docs/reference/{page}.md"], re.DOTALL)
 
 
 @pytest.mark.parametrize("rename", [True, False])
@@ -59,13 +58,13 @@ def test_what_ships():
     assert not json.loads(TEMPLATE[".obsidian/plugins/templater-obsidian/data.json"]).get(
         "trigger_on_file_creation"
     )
-    assert json.loads(TEMPLATE["docs/web-clipper-template.json"])["path"] == "02-Sources"
+    assert json.loads(TEMPLATE["docs/guide/web-clipper-template.json"])["path"] == "02-Sources"
     assert len(yaml.safe_load(TEMPLATE["01-Projects/Dashboard.base"])["views"]) >= 2
 
 
 def test_the_manual_has_the_present_commands_and_settings():
     assert (
-        TEMPLATE["docs/command-reference.md"]
+        TEMPLATE["docs/reference/command-reference.md"]
         == runpy.run_path(REPOSITORY / "tools/generate.py")["reference"]()
     )
     assert tomllib.loads(blocks("toolkit-settings", "toml")[0]) == {"format": 1, **settings.DEFAULTS}
@@ -120,13 +119,3 @@ def test_a_users_copy_builds_without_a_word_of_theirs(plain_vault, tmp_path):
     fresh.run("init", env=installed)
     fresh.run("connect", "pi", "--yes", env=installed)
     assert fresh.read("00-Rules/who-i-am.md") == TEMPLATE["00-Rules/who-i-am.md"]
-
-
-def test_the_readmes_transcript_is_true(plain_vault, repo):
-    readme = (REPOSITORY / "README.md").read_text("utf-8")
-    if not (transcript := re.search(r"```console\n\$ (amvault .*?)```", readme, re.DOTALL)):
-        pytest.skip("the owner of this copy has rewritten the README")
-    plain_vault.run("new", "project", "shop")
-    for step in re.sub(r"\d{4}-\d\d-\d\d", str(date.today()), transcript[1]).split("$ "):
-        command, _, printed = step.partition("\n")
-        assert repo.run(*shlex.split(command)[1:], "--vault", plain_vault).out == printed

@@ -80,7 +80,7 @@ class Day:
         for row in [row for row in clone.rows() if row["status"] == "watching (new)"][:1]:
             if self.applies(
                 clone,
-                lambda change, id=row["id"]: rows.decide(change, rows.find(change, id), status),
+                lambda change, id=row["id"]: rows.decide(change, [rows.find(change, id)], status),
                 "human",
             ):
                 self.decided[row["rule"]].add(status)

@@ -10,6 +10,7 @@ wall time. Exits 1 if a target is missed.
 import json
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,13 @@ from amvault.vault.vault import Vault
 PROJECTS, NOTES, CHATS, MESSAGES, ROUNDS = 50, 10_000, 1000, 200, 7
 LESSONS, WITH_CHECKS = 1000, 200
 
-Row = tuple[str, float, float]  # what, seconds, target
+Row = tuple[str, float, float]  # what, seconds or a ratio, target
+# The least that any tool hook must do: start Python, read JSON, and parse one command.
+LEAST_HOOK = """
+import json, sys, tree_sitter, tree_sitter_bash
+parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+parser.parse(json.load(sys.stdin)["tool_input"]["command"].encode())
+"""
 
 chance = random.Random(1)
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -54,6 +61,20 @@ def timed(folder: Path, *arguments: str | Path, stdin: str = "") -> float:
     """Return the median time of several runs. `{}` in an argument becomes the round's number."""
     rounds = ([str(word).replace("{}", str(number)) for word in arguments] for number in range(ROUNDS))
     return median(run(folder, *words, stdin=stdin) for words in rounds)
+
+
+def against_least_hook(folder: Path, vault: Path, payload: str) -> float:
+    """Return the tool hook's processor time as a multiple of the least hook's, from alternating runs."""
+    ours, least = ["-m", "amvault", "hook", "tool", "--vault", str(vault)], ["-c", LEAST_HOOK]
+
+    def processor_time(words: list[str]) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [sys.executable, "-P", *words]
+        subprocess.run(command, cwd=folder, input=payload, capture_output=True, text=True, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    return median(processor_time(ours) / processor_time(least) for _ in range(5 * ROUNDS))
 
 
 def into_git(folder: Path) -> None:
@@ -121,6 +142,12 @@ def time_lessons(scratch: Path) -> Iterator[Row]:
     write = {"file_path": "main.py", "content": prose(200)}
     yield "1,000 lessons: start hook", hook("start"), 0.25
     yield "1,000 lessons: tool hook, on a command", hook("tool", tool_name="Bash", tool_input=shell), 0.1
+    payload = {"cwd": str(repo), "session_id": "benchmark", "tool_name": "Bash", "tool_input": shell}
+    yield (
+        "The same, as a multiple of the least hook",
+        against_least_hook(repo, vault, json.dumps(payload)),
+        1.75,
+    )
     yield "1,000 lessons: tool hook, on a write", hook("tool", tool_name="Write", tool_input=write), 0.1
     yield "1,000 lessons: prompt hook", hook("prompt", prompt=prose(15)), 0.15
 
@@ -156,7 +183,7 @@ def main(*vaults: str) -> int:
         real = time_real_vault(Path(name), Path(vaults[0])) if vaults else ()
         for what, seconds, target in chain(time_lessons(Path(name)), time_generated_vault(Path(name)), real):
             holds = "yes" if seconds < target else "no"
-            print(f"| {what} | {seconds:.2f} | {target} s | {holds} |", flush=True)
+            print(f"| {what} | {seconds:.2f} | {target} | {holds} |", flush=True)
             missed |= seconds >= target
     return int(missed)
 

@@ -88,6 +88,17 @@ def with_checks(path: str) -> str:
     return re.sub(r"(?<=\| Property \| Does \|\n\| --- \| --- \|\n)(?:\|.*\n)*", lambda _: rows, text)
 
 
+def with_manual_excluded() -> str:
+    """Return Obsidian's settings with each page of the manual among the excluded files.
+
+    The pages are named one by one, since the user may keep notes in the same folder.
+    """
+    settings = json.loads((ROOT / shipped.APP).read_text("utf-8"))
+    others = [path for path in settings["userIgnoreFilters"] if not path.startswith("docs/")]
+    pages = list(shipped.collect(ROOT, ["docs/*.md"]))
+    return json.dumps(settings | {"userIgnoreFilters": others + pages}, indent=2) + "\n"
+
+
 def main() -> int:
     stale = []
 
@@ -98,9 +109,10 @@ def main() -> int:
             if "--check" not in sys.argv:
                 file.write_text(text, "utf-8", newline="\n")
 
-    settle("docs/command-reference.md", reference())
-    for path in (".obsidian/types.json", "01-Projects/Dashboard.base", "docs/from-correction-to-rule.md"):
+    settle("docs/reference/command-reference.md", reference())
+    for path in (".obsidian/types.json", "01-Projects/Dashboard.base", "docs/reference/lesson-checks.md"):
         settle(path, with_checks(path))
+    settle(shipped.APP, with_manual_excluded())
     template = shipped.collect(ROOT, shipped.TEMPLATE)
     settle("tools/amvault/template.json", json.dumps(template, indent=1, ensure_ascii=False) + "\n")
     everything = shipped.collect(ROOT, shipped.TEMPLATE + shipped.TOOLKIT)

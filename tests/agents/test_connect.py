@@ -126,7 +126,7 @@ def test_skills_come_from_the_vaults_prompts_and_stay_while_a_host_needs_them(pl
         assert text.startswith('---\nname: amvault-weekly-lint\ndescription: "Review')
         assert "And water the plants." in text
     home.run("disconnect", "codex", "--yes")
-    assert len(os.listdir(home / ".agents/skills")) == 3
+    assert len(os.listdir(home / ".agents/skills")) == 4
     home.run("disconnect", "pi", "--yes")
     assert not (home / ".agents").exists()
 

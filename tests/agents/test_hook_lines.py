@@ -120,8 +120,8 @@ def test_a_start_that_fails_sends_the_agent_to_the_vault_and_the_human_to_the_fi
     done = without("frontmatter", folder, "hook", "start", "--host", host, "--vault", plain_vault)
     answer = json.loads(done.stdout.splitlines()[-1])
     assert done.returncode == 0
-    assert re.search("/AGENTS.md and follow it. Tell the human: .*tools/run.py doctor", str(answer))
-    assert ("tools/run.py doctor" in answer.get("systemMessage", "")) == (host in ("claude", "pi"))
+    assert re.search("/AGENTS.md and follow it. Tell the human: .*tools/run.py connect", str(answer))
+    assert ("tools/run.py connect" in answer.get("systemMessage", "")) == (host in ("claude", "pi"))
 
 
 @pytest.mark.parametrize(

@@ -22,8 +22,8 @@ def block(page, heading, language="sh"):
 
 
 def follow(folder, *headings):
-    steps = "".join(block("leaked-secret", heading) for heading in headings)
-    return shell(folder, steps.replace("vault-check ", f"{shlex.join(AMVAULT)} check "))
+    steps = "".join(block("guide/leaked-secret", heading) for heading in headings)
+    return shell(folder, steps.replace("python3 tools/run.py", shlex.join(AMVAULT)))
 
 
 def leak(folder):
@@ -95,7 +95,7 @@ def test_the_recipe_lets_a_plugin_keep_its_key(folder):
 
 
 def test_the_manual_lists_every_rule_and_the_size_limit():
-    page = shipped.installed()["docs/checking-a-vault.md"]
+    page = shipped.installed()["docs/reference/checking-a-vault.md"]
     listed = re.findall(r"^\| `([a-z-]+)` \| (error|warning) \|", page, re.MULTILINE)
     assert listed == [(rule, load(rule).SEVERITY) for rule in RULES]
     assert f"over {SIZE_LIMIT // 10**6} MB" in page
@@ -107,8 +107,8 @@ def test_the_manuals_ways_to_quiet_a_finding_work(folder):
     fill(
         folder,
         {
-            "vault.toml": block("checking-a-vault", heading, "toml"),
-            "d.md": block("checking-a-vault", heading, "markdown"),
+            "vault.toml": block("reference/checking-a-vault", heading, "toml"),
+            "d.md": block("reference/checking-a-vault", heading, "markdown"),
         },
     )
     assert places(folder) == [("broken-link", "c.md", 1, 1)]

@@ -66,7 +66,7 @@ def test_a_deleted_secret_is_found_in_the_commit_that_added_it(repository):
     assert outgoing(repository) == outgoing(repository, "Keys.md") == [("secret", "Keys.md", 2, added)]
     assert outgoing(repository, "Start.md") == []
     said = repository.run("check", "--outgoing", code=1).out
-    assert added[:10] in said and "docs/leaked-secret.md" in said
+    assert added[:10] in said and "docs/guide/leaked-secret.md" in said
     publish(repository)
     assert outgoing(repository) == []
 

@@ -139,7 +139,7 @@ def test_every_byte_outside_the_touched_row_stays(my):
         elif operation == "bump":
             queue.bump(change, row.id, ["in-app"])
         elif operation == "reject":
-            queue.decide(change, row, "rejected")
+            queue.decide(change, [row], "rejected")
         else:
             principles.graduate(change, row.id)
             if operation == "retire":

@@ -193,7 +193,7 @@ def test_an_approval_is_refused_if_the_checks_changed_while_the_person_read_the_
     shown = rows.find(View(vault), ID)
     my.write(QUEUE, my.read(QUEUE).replace("`git push`", "`git`"))
     with pytest.raises(Refused, match="while you read it"):
-        apply(vault, lambda change: rows.decide(change, shown, "approved"))
+        apply(vault, lambda change: rows.decide(change, [shown], "approved"))
     assert my.rows()[0]["status"] == "watching (new)"
 
 

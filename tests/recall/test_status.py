@@ -58,4 +58,4 @@ def test_compaction_is_due_only_when_lessons_lack_room(my):
     for count, is_due in ((40, False), (300, True)):
         for number in range(count):
             write_lesson(my, f"Lesson {number} says what to do next time", days_ago=200)
-        assert ("compaction is due: amvault compact shop" in my.run("status").out) == is_due
+        assert ("compaction is due: `amvault compact shop`" in my.run("status").out) == is_due

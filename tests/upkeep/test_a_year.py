@@ -57,7 +57,7 @@ def review_as_the_human_would(vault, approves):
     if row.status == "watching":
         apply(
             vault,
-            partial(rows.decide, shown=row, status="approved" if approves else "rejected"),
+            partial(rows.decide, shown=[row], status="approved" if approves else "rejected"),
             agent="human",
         )
     return apply(vault, graduate)[1]

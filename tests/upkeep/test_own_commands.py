@@ -40,7 +40,9 @@ def test_only_a_file_of_that_folder_is_a_command(plain_vault):
 
 
 def test_the_manuals_example(plain_vault):
-    example = re.search(r"```python\n(.*?)```", shipped.installed()["docs/own-commands.md"], re.DOTALL)[1]
+    example = re.search(
+        r"```python\n(.*?)```", shipped.installed()["docs/reference/own-commands.md"], re.DOTALL
+    )[1]
     plain_vault.write(".amvault/commands/reading-list.py", example)
     assert "[[example-clip-saving-tomato-seed]]" in plain_vault.read(
         plain_vault.run("run", "reading-list", "example-project", "tomato").path

@@ -61,7 +61,7 @@ def test_the_project_comes_from_the_remote_in_any_spelling(my, tmp_path, recorde
 def test_the_same_path_on_another_host_is_another_repository(my, tmp_path):
     my.run("new", "project", "Blog", "--repo", "https://example.com/acme/store")
     code = checkout(tmp_path / "code", "https://example.org/acme/store")
-    assert "-p NAME" in code.run("new", "memory", "Fact", "--vault", my, code=2).err
+    assert code.run("new", "memory", "Fact", "--vault", my).path == "01-Projects/store/_memory/fact.md"
 
 
 @pytest.mark.parametrize("remote", [None, "git@example.com:acme/store.git"])

@@ -28,7 +28,7 @@ def found(vault, *words):
 def test_obsidian_excludes_each_page_by_name_and_has_a_bookmark():
     excluded = json.loads(TEMPLATE[APP])["userIgnoreFilters"]
     pages = set(PAGES)
-    assert {path for path in excluded if shipped.is_manual(path)} == pages, f"List the pages in {APP}."
+    assert {path for path in excluded if shipped.is_manual(path)} == pages
     marked = {item["path"] for item in json.loads(TEMPLATE[shipped.BOOKMARKS])["items"]}
     assert marked & pages and marked <= {*TEMPLATE, "docs"}
 
@@ -48,7 +48,9 @@ def test_search_leaves_out_the_manual_and_keeps_the_users_notes_beside_it(folder
 
 
 def test_the_dashboard_has_a_column_for_each_check():
-    view = next(view for view in yaml.safe_load(TEMPLATE[DASHBOARD])["views"] if "lessons" in view["name"])
+    view = next(
+        view for view in yaml.safe_load(TEMPLATE[DASHBOARD])["views"] if view["name"] == "Lessons in force"
+    )
     assert {f"note.{name}" for name in CHECKS} <= set(view["order"])
 
 

@@ -15,7 +15,9 @@ from amvault.checks.scan import is_allowed, severity
 from amvault.checks.tree import GitTree, require_repository
 from amvault.vault.vault import Vault
 
-ALREADY_PUSHED = "was pushed before. Revoke it, as docs/leaked-secret.md says, and take it out of this file"
+ALREADY_PUSHED = (
+    "was pushed before. Revoke it, as docs/guide/leaked-secret.md says, and take it out of this file"
+)
 
 
 class Remote:
@@ -176,6 +178,6 @@ def _identities(vault: Vault, path: str, blobs: list[str], *, allowed: bool = Fa
 
 
 def _in_commit(finding: Finding, commit: str) -> Finding:
-    advice = "A push sends it even if you delete it now. Follow docs/leaked-secret.md"
+    advice = "A push sends it even if you delete it now. Follow docs/guide/leaked-secret.md"
     message = f"{finding.secret_kind} (********) in commit {commit[:10]}. {advice}"
     return finding._replace(path=masked(finding.path), message=message, commit=commit)

@@ -11,6 +11,7 @@ from amvault.lessons.queue_table import STATED, Queue, Row, load_queue
 from amvault.queue import rows, suggest
 from amvault.queue.principles import checks_left_behind, find_principle, graduate, retire
 from amvault.queue.rows import is_human
+from amvault.vault.caller import runnable
 from amvault.vault.vault import Vault
 from amvault.vault.view import View
 from amvault.write.transaction.apply import apply
@@ -110,7 +111,8 @@ def _suggest(options: argparse.Namespace) -> None:
             show(heading, "bold")
         for suggestion in chosen:
             titles = [f"  {note.title}  ({note.path})" for note in suggestion.notes]
-            show("\n".join([f"Alike ({suggestion.score:.2f}):", *titles, f"  `{suggestion.command}`\n"]))
+            command = runnable(f"`{suggestion.command}`")[1:-1]
+            show("\n".join([f"Alike ({suggestion.score:.2f}):", *titles, f"  {command}\n"]))
     if suggestions:
         show("Judge each, and word the rule well.")
     else:

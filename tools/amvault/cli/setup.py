@@ -83,9 +83,9 @@ def _carried_out(step: Step, progress: str) -> bool:
 
 
 def _git_steps(vault: Vault) -> Iterator[Step]:
-    if not which("git"):
-        return
     is_new = not git_state.is_in_git(vault)
+    if not which("git") or (is_new and not vault.settings["git"]["commit"]):
+        return
     if is_new:
         yield Step("Start git, which keeps a history of your notes.", partial(git.start, vault.root))
     if is_new or (git.has_own_hooks(vault.root) and not git.has_section(vault.root, "amvault")):
@@ -198,10 +198,11 @@ def _state(vault: Vault) -> str:
         else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
     ]
     if not which("git"):
-        lines.append(f"git is not installed, so the vault has no history or backup yet. Install it. {AGAIN}")
+        lines.append("git is not installed. Your lessons work without it, but the vault has no backup yet.")
+        lines.append("When you want one, follow docs/guide/back-up-your-vault.md.")
     elif push_hook.is_on(vault):
         lines.append("Each push is checked for secrets.")
-    else:
+    elif git_state.is_in_git(vault):
         lines.append(f"The push hook is off. {push_hook.BY_HAND}")
     if held:
         prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"

@@ -120,5 +120,5 @@ def _render(environment: SandboxedEnvironment, path: str, source: str, **values:
         failed_at = next((frame.lineno for frame in frames if frame.filename == "<template>"), 1)
         line = error.lineno if isinstance(error, TemplateSyntaxError) else failed_at
         cause = str(error).partition("\n")[0].replace("'types.SimpleNamespace object'", "tp")
-        advice = "docs/writing-to-the-vault.md lists what a template can use."
+        advice = "docs/reference/writing-to-the-vault.md lists what a template can use."
         raise VaultError(f"{path}:{line}: {cause}. {advice}") from None

@@ -102,6 +102,8 @@ def update(change: Change, release: Release) -> dict[str, str]:
             if known.pop(name) == shipped.fingerprint(change.read(path).text):
                 change.put(path, None, privileged=True)
                 change.old_folders.update(map(str, PurePosixPath(path).parents[:-1]))
+            elif name.startswith("docs/") and change.exists(path):
+                change.notices.append(f"You edited {path}, so it stays. It is no longer part of the manual.")
     example.take_out(change)
     if (version, known) != (release.version, recorded):
         change.write(shipped.MANIFEST, shipped.dump_manifest(release.version, known), privileged=True)

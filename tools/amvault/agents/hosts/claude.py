@@ -17,6 +17,8 @@ SUBAGENT_MEMORY = ("agent-memory", "agent-memory-local")
 
 
 class ClaudeMemory(OwnMemory):
+    can_be_followed = True
+
     def memories(self) -> list[Path]:
         return self.memories_in(self.home)
 

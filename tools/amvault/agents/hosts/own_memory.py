@@ -16,6 +16,7 @@ class OwnMemory:
     """Each host that has a memory overrides what differs from these defaults."""
 
     subfolder = ""  # where it lies in the host's folder
+    can_be_followed = False  # whether each memory is a file of its own, which can be imported as it changes
     group_heading: str | None = None  # begins a file that is split at its top headings only
     worked_in: str | None = None  # matches the path of the repository that a part of the memory names
     working_files = ""  # matches the paths that hold raw material or prompts

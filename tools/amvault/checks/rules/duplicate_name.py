@@ -1,7 +1,8 @@
 """Two notes have the same name, so a link to that name can lead to the wrong one.
 
 Case does not matter. Attachments are exempt, and so are the names that many folders need:
-README, AGENTS, CLAUDE, GEMINI, SKILL, index, _index and compacted.
+README, AGENTS, CLAUDE, GEMINI, SKILL, index, _index and compacted. So is a page of the manual that
+you edited, and that an update has therefore left in its old place.
 
 Rename one in Obsidian or with `amvault move`, which both update the links.
 """
@@ -22,7 +23,9 @@ def check(survey: Survey) -> Iterator[Finding]:
         named.setdefault(fold(path.rpartition("/")[2]), []).append(path)
     for name, paths in named.items():
         if len(paths) > 1 and is_note(name) and stem(name) not in COMMON_NAMES:
-            paths = sorted(path for path in paths if not is_hidden(path))
+            has_moved = any(f"docs/{part}/{name}" in paths for part in ("guide", "reference"))
+            exempt = f"docs/{name}" if has_moved and "docs/getting-started.md" in survey.tree.versions else ""
+            paths = sorted(path for path in paths if not is_hidden(path) and path != exempt)
             more = f" and {len(paths) - 2} more" if len(paths) > 2 else ""
             for path in paths if len(paths) > 1 else ():
                 other = next(other for other in paths if other != path)

@@ -6,7 +6,7 @@ password such as `root123` in a code block is taken for an example. The value is
 
 Take the secret out, keep it in a password manager, and write down only where it is. If it was
 ever pushed, revoke it. If it was only committed, `vault-check --outgoing` finds the commit, and
-`docs/leaked-secret.md` tells how to clean it. If it is no secret, end its line with
+`docs/guide/leaked-secret.md` tells how to clean it. If it is no secret, end its line with
 `<!-- vault-check: allow secret -->`, or with detect-secrets' `# pragma: allowlist secret`.
 """
 

@@ -6,14 +6,13 @@ Every start runs this, so the importer itself is loaded only once a file has cha
 from pathlib import Path
 from typing import NamedTuple
 
-from amvault.agents.hosts import host_named
+from amvault.agents.hosts import all_hosts
 from amvault.base import files
 from amvault.base.cache import digest
 from amvault.base.text import counted
 from amvault.vault.caller import refuse_agent
 from amvault.vault.vault import Vault
 
-HOST = "claude"
 FOLLOWED, MENTIONED = "followed-memory", "mentioned-memory"  # the names of this machine's state
 
 
@@ -45,7 +44,7 @@ def find_stores(vault: Vault) -> list[FoundStore]:
         if not overlaps(vault, place) and (count := len(read_pieces([place], stores, set())[0])):
             about = f" of {store.owner.name}" if store.owner.key else ""
             description = f"{store.form.title}: {counted(count, 'note')}{about}"
-            found.append(FoundStore(place, description, count, store.form.host == HOST, marks))
+            found.append(FoundStore(place, description, count, store.form.can_be_followed, marks))
     return found
 
 
@@ -101,7 +100,8 @@ def _mention_others(vault: Vault) -> list[str]:
     """Name each repository whose memory is not followed, once."""
     mentioned = vault.load_state(MENTIONED) or []
     known = {*mentioned, *followed(vault)}
-    folders = host_named(HOST).own_memory().memories()
+    hosts = (host for host in all_hosts() if host.memory.can_be_followed)
+    folders = [folder for host in hosts for folder in host.own_memory().memories()]
     others = [folder for folder in folders if str(folder) not in known and files.names_in(folder)]
     if not others:
         return []

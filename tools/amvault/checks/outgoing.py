@@ -17,7 +17,7 @@ from amvault.vault.vault import Vault
 
 ALREADY_PUSHED = (
     "was pushed before, so others may have seen it. "
-    "Revoke it (make it invalid), as docs/leaked-secret.md explains, and take it out of this file"
+    "Revoke it (make it invalid), as docs/guide/leaked-secret.md explains, and take it out of this file"
 )
 
 
@@ -181,7 +181,7 @@ def _identities(vault: Vault, path: str, blobs: list[str], *, allowed: bool = Fa
 def _in_commit(finding: Finding, commit: str) -> Finding:
     advice = (
         "The secret is in git's history, so a push sends it even if you delete it from the file now. "
-        "To remove it, follow docs/leaked-secret.md"
+        "To remove it, follow docs/guide/leaked-secret.md"
     )
     message = f"{finding.secret_kind} (********) in commit {commit[:10]}. {advice}"
     return finding._replace(path=masked(finding.path), message=message, commit=commit)

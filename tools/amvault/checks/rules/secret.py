@@ -7,7 +7,7 @@ itself is never shown.
 
 Take the secret out, keep it in a password manager, and write down only where it is. If it was
 ever pushed, revoke it: make it invalid at the service that it belongs to. If it was only committed,
-`vault-check --outgoing` finds the commit, and `docs/leaked-secret.md` tells how to clean it.
+`vault-check --outgoing` finds the commit, and `docs/guide/leaked-secret.md` tells how to clean it.
 
 If the text is not a secret, end its line with `<!-- vault-check: allow secret -->`. The comment
 `# pragma: allowlist secret`, from the tool detect-secrets, works too.

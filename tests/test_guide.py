@@ -139,7 +139,8 @@ def test_a_lesson_and_a_project_made_by_hand(plain_vault):
 
 def test_a_rule_approved_in_the_table_stops_in_every_project(writer):
     def writes():
-        return Agent(writer, writer).calls("Write", file_path=f"{BAKERY}/flyer.md", content="Delve in")[0]
+        agent = Agent(writer, writer, host="codex")
+        return agent.calls("Write", file_path=f"{BAKERY}/flyer.md", content="Delve in")[0]
 
     assert writes() == ""
     writer.write(QUEUE, writer.read(QUEUE).replace("| watching (new) |", "| approved |"))

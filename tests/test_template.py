@@ -44,7 +44,7 @@ def test_the_first_steps_with_plain_file_operations(vault, rename):
     vault.git("clone", "--quiet", ".", "../clone")
     assert all((vault / "../clone" / settings.DEFAULTS["folders"][role]).is_dir() for role in FIVE_ROLES)
     if rename:  # Nothing that is made up may pass for the user's own.
-        assert vault.run("lessons", "-p", "My garden").out == "0 lessons standing in My garden.\n"
+        assert vault.run("lessons", "-p", "My garden").out == "0 lessons in force in My garden.\n"
         assert "\n## 20" not in vault.run("context", "-p", "My garden").out
 
 

@@ -85,6 +85,8 @@ def with_checks(path: str) -> str:
             r"(?s)(?<=- note\.when\n).*", "".join(f"      - note.{name}\n" for name in CHECKS), text
         )
     rows = "".join(f"| `{name}` | {check.effect} |\n" for name, check in CHECKS.items())
+    for name in CHECKS:  # The help names other checks by their flags.
+        rows = rows.replace(f"--{name.replace('_', '-')} ", f"`{name}` ")
     return re.sub(r"(?<=\| Property \| Does \|\n\| --- \| --- \|\n)(?:\|.*\n)*", lambda _: rows, text)
 
 

@@ -48,7 +48,7 @@ def test_init_makes_a_clean_vault_without_the_toolkit(home):
 
 def test_init_asks_on_a_terminal(folder):
     vault = Terminal(folder)
-    asked = vault.run("init", terminal=True, stdin="Zoë [[K]]\nI sell {{ seeds }}\n\n\n\n\n").err
+    asked = vault.run("init", terminal=True, stdin="Zoë [[K]]\nI sell {{ seeds }}\n\n\n\n\n\n").err
     assert "Your name:" in asked
     assert "**Name:** Zoë \\[\\[K\\]\\]\n" in vault.read("00-Rules/who-i-am.md")
     assert "[Your language and time zone]" in vault.read("00-Rules/who-i-am.md")

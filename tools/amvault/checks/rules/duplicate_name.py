@@ -13,6 +13,7 @@ from amvault.base.paths import COMMON_NAMES, is_hidden, is_note, stem
 from amvault.base.text import fold
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import Survey
+from amvault.vault.vault import is_vault
 
 SEVERITY = "error"
 
@@ -24,7 +25,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for name, paths in named.items():
         if len(paths) > 1 and is_note(name) and stem(name) not in COMMON_NAMES:
             has_moved = any(f"docs/{part}/{name}" in paths for part in ("guide", "reference"))
-            exempt = f"docs/{name}" if has_moved and "docs/getting-started.md" in survey.tree.versions else ""
+            exempt = f"docs/{name}" if has_moved and is_vault(survey.vault.root) else ""
             paths = sorted(path for path in paths if not is_hidden(path) and path != exempt)
             more = f" and {len(paths) - 2} more" if len(paths) > 2 else ""
             for path in paths if len(paths) > 1 else ():

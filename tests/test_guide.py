@@ -147,13 +147,15 @@ def test_a_rule_approved_in_the_table_stops_in_every_project(writer):
     assert writes() == "deny"
     writer.run("queue", "graduate")
     assert writes() == "deny"
-    writer.write(QUEUE, writer.read(QUEUE).replace("| graduated |", "| rejected |"))
+    writer.write(QUEUE, writer.read(QUEUE).replace("| graduated |", "| retired |"))
     assert writes() == ""
 
 
 def test_each_check_that_the_manual_shows_works():
     shown = re.findall(r"\| `(\w+: .+)` \|", page("stop-a-mistake"))
-    shown += blocks(TEMPLATE["docs/reference/lesson-checks.md"], "yaml")
+    shown += blocks(page("stop-a-mistake"), "yaml") + blocks(
+        TEMPLATE["docs/reference/lesson-checks.md"], "yaml"
+    )
     assert len(shown) > 8
     for properties in (Note("a.md", f"---\n{text}\n---\n").properties for text in shown):
         assert working(properties) and not list(faults(properties))

@@ -261,3 +261,10 @@ def test_an_edited_page_that_has_moved_stays_and_raises_no_alarm(world):
     assert f"You edited {page}, so it stays." in world.vault.run("update", "--yes").err
     assert world.vault.read(page) == f"{text}Mine.\n"
     assert [found for found in world.vault.findings() if found["path"] == page] == []
+
+
+def test_of_an_edited_agents_md_of_a_release_only_the_users_words_are_sent(world):
+    filled = world.vault.read("AGENTS.md").replace("[Your name]", "Zoë")
+    world.vault.write("AGENTS.md", f"{filled}\nCall me Captain.\n")
+    sent = world.vault.run("context").out.partition("--- AGENTS.md ---")[2].partition("\n--- ")[0]
+    assert "Zoë" in sent and "Call me Captain." in sent and len(sent) < 200

@@ -59,7 +59,7 @@ def prepare(needed: "set[str]") -> None:
     present = set(ready.read_text().split() if ready.is_file() else ())
     if {state, *needed} <= present and PYTHON.exists():
         return
-    print("Installing the toolkit. This takes about a minute, and happens only once.", file=sys.stderr)
+    print("Installing the toolkit. This takes about a minute.", file=sys.stderr)
     extras = (needed | present) & {"mcp", "test", "lint"}
     # One that still runs is only added to, so that the hooks work on if there is no connection.
     if not succeeds(PYTHON, "-c", ""):
@@ -95,6 +95,8 @@ def main(command: str = "--help", *arguments: str) -> int:
     if command not in steps:
         # The hooks get this path. The Microsoft Store's Python keeps the folder elsewhere than it says.
         python = PYTHON.parent.resolve() / PYTHON.name
+        if Path.cwd().resolve() == ROOT:  # Messages then spell commands as the guide does.
+            os.environ["AMVAULT_STARTED_AS"] = f"{'py' if os.name == 'nt' else 'python3'} tools/run.py"
         vault = ["--vault", str(ROOT)] if command == "setup" else []  # It may be run from any folder.
         code = subprocess.run([str(python), "-P", "-m", "amvault", command, *vault, *arguments]).returncode
         if command == "update":  # The hooks run the new code at once, and it may need other libraries.

@@ -2,6 +2,7 @@
 
 import pytest
 
+from helpers import Folder
 from lesson_notes import Agent, write_lesson
 
 
@@ -49,3 +50,34 @@ def test_the_first_write_in_its_folder_gives_its_lessons(my, agent, host, is_hel
     first = agent.hook("tool", **write)
     assert ("subject lines" in str(first), "permissionDecision" in first) == (True, is_held)
     assert agent.hook("tool", **write) == {}
+
+
+def test_a_second_project_is_not_forgotten_when_the_chat_is_shortened_but_when_it_is_cleared(my):
+    agent = Agent(my, my)
+    agent.hears("Let us work on the shop")
+    agent.hears("Now the blog")
+    shortened = agent.hook("start", source="compact")["additionalContext"]
+    assert "active project is shop" in shortened and "Name the project in each save (-p blog)" in shortened
+    assert "No project is active" in agent.hook("start", source="clear")["additionalContext"]
+    assert "Hasty release" in agent.hears("Now the blog")
+
+
+def test_starting_a_project_counts_as_naming_a_second_one(my):
+    agent = Agent(my, my)
+    agent.hears("Start a project called Podcast, like my blog")
+    told = agent.hook("tool", tool_name="Bash", tool_input={"command": "amvault new project Podcast"})
+    assert "(-p podcast)" in told["additionalContext"]
+
+
+def test_an_address_names_no_project_unless_it_is_in_its_folder(my):
+    agent = Agent(my, my)
+    assert agent.hears("Read https://example.com/blog/may and ~/shop/a.md, and mail app@example.com") == ""
+    assert "Hasty release" in agent.hears(
+        f"Improve {my / '01-Projects/blog/may.md'}".replace("my vault", "vault")
+    )
+
+
+def test_in_a_repository_without_a_project_the_agent_is_told_how_to_save_for_that(my, tmp_path):
+    client = Folder(tmp_path / "client")
+    client.git("init", "--quiet")
+    assert "about this repository without -p" in Agent(my, client).hears("Do it as we did for the blog")

@@ -74,7 +74,7 @@ def test_a_folder_is_no_label_for_the_notes_in_it(folder, name, frame):
         "tool -u sam -p Pass~word1 dc01.corp.test",
         "tool --pass~word=MyPass~word fileserver2",
         "tool --ask-pass~word --port=5432",
-        "tool --no-pass 'DESK-01$'@192.0.2.40",
+        "tool --no-pa~ss 'DESK-01$'@192.0.2.40",
         "tool --no-pass~word backup2031",
         "hydra -l sam -P pass~words 192.0.2.40:2222",
         "net use \\\\files\\c$ pass~word /user:corp\\sam01",

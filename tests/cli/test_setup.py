@@ -89,10 +89,22 @@ def test_a_template_copy_names_its_remote_without_credentials(copy):
     assert fake_key() not in out and has_hook(copy)
 
 
+def test_it_warns_of_a_change_of_vault_and_names_no_remote_of_an_outer_repository(copy, repo):
+    copy.run("setup", "--yes")
+    repo.git("remote", "add", "origin", "git@example.com:you/shop.git")
+    out = (
+        Folder(shutil.copytree(copy, repo / "second", ignore=shutil.ignore_patterns(".git")))
+        .run("setup", "--dry-run")
+        .out
+    )
+    assert "Your agents now use another vault" in out and "example.com" not in out
+
+
 def test_a_secret_stays_out_of_the_first_commit(copy):
     copy.write("02-Sources/keys.md", f"token: {fake_key()}\n")
     result = copy.run("setup", "--yes", code=1)
     assert "02-Sources/keys.md, line 1" in result.err and "Connected: " in result.out
+    assert "Setup is not finished." in result.err and "Next, " not in result.out
     assert fake_key() not in copy.git("log", "--all", "--patch") + result.err
     copy.write("02-Sources/keys.md", "It is in the password manager.\n")
     copy.run("setup", "--yes")
@@ -101,7 +113,8 @@ def test_a_secret_stays_out_of_the_first_commit(copy):
 
 def test_without_a_name_in_git_the_blank_stays(copy, home):
     home.write(".gitconfig", "[user]\nuseConfigOnly = true\n")
-    assert "git config --global user.name" in copy.run("setup", "--yes", code=1).err
+    assert "git config --global user.name" in copy.run("setup", "--yes").out
+    assert "git does not know your name" in copy.run("new", "project", "Newsletter").err
     assert "[Your name]" in copy.read("AGENTS.md") and has_hook(copy)
 
 
@@ -140,16 +153,10 @@ def test_each_command_that_is_advised_runs_without_the_path(copy, repo, monkeypa
 
 @pytest.mark.parametrize("is_agent", [False, True])
 def test_what_claude_remembers_comes_in_and_only_the_person_has_it_followed(copy, home, repo, is_agent):
-    def remember(name, lesson):
-        folder = f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(repo))}/memory"
-        home.write(
-            f"{folder}/{name}.md", f"---\nname: {name}\ndescription: {lesson}\ntype: feedback\n---\nSo.\n"
-        )
-
-    remember("feedback-language", "Answer in Swedish, always")
+    remember(home, repo, "feedback-language", "Answer in Swedish, always")
     out = copy.run("setup", "--yes", env=AGENT if is_agent else {}).out
     assert "In force: 1 lesson in shop." in out and ("Keep importing" in out) != is_agent
-    remember("feedback-style", "Keep each answer to three lines")
+    remember(home, repo, "feedback-style", "Keep each answer to three lines")
     payload = json.dumps({"cwd": str(repo), "session_id": "one"})
     start = repo.run("hook", "start", "--host", "codex", "--vault", copy, stdin=payload).out
     assert "Answer in Swedish, always" in start and ("three lines" in start) != is_agent
@@ -179,6 +186,44 @@ class TestInstructionFiles:
         for_claude = Agent(copy, repo).context()
         assert "Be brief." in for_claude and self.RULE not in for_claude
         assert "instructions for one agent" not in copy.run("setup").err
+
+    def test_an_edit_of_the_original_is_announced_and_never_contradicted(self, copy, home, repo):
+        home.write("style.md", "See [my notes](notes.md). No jargon.\n")
+        home.append(".claude/CLAUDE.md", "@~/style.md\n")
+        copy.run("setup", "--yes", terminal=True, stdin="y\n")
+        assert "No jargon." in Agent(copy, repo, host="codex").context() and copy.faults() == []
+        home.write(".claude/CLAUDE.md", "Answer in French.\n@~/style.md\n")
+        first, second = (Agent(copy, repo).hook("start") for _ in range(2))
+        assert "run `amvault setup`" in first["systemMessage"] and "systemMessage" not in second
+        assert self.RULE not in first["additionalContext"]
+        copy.run("setup", terminal=True, stdin="y\n")
+        assert "Answer in French." in Agent(copy, repo, host="codex").context()
+
+
+def remember(home, folder, name, lesson):
+    memory = f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(folder))}/memory"
+    home.write(f"{memory}/{name}.md", f"---\nname: {name}\ndescription: {lesson}\ntype: feedback\n---\nSo.\n")
+
+
+def namesakes(tmp_path):
+    """Two unrelated repositories of one name, without a remote."""
+    for client in "ab":
+        repo = Folder(tmp_path / client / "web")
+        repo.git("init", "--quiet")
+        repo.commit(f"Start {client}")
+        yield repo
+
+
+def test_imported_namesakes_keep_their_own_lessons_and_a_home_is_no_project(copy, home, tmp_path):
+    one, other = namesakes(tmp_path)
+    for number, folder in enumerate((one, other, home, copy)):
+        remember(home, folder, f"feedback-{number}", f"Always use the colour number {number}")
+    copy.run("setup", "--yes")
+    for repo, own, foreign in ((one, 0, 1), (other, 1, 0)):
+        start = Agent(copy, repo).hook("start")
+        assert f"number {own}" in start["additionalContext"] and f"number {foreign}" not in str(start)
+        assert re.fullmatch(r"amvault: 1 lesson in force in \S+", start["systemMessage"])
+    assert len(list((copy / "04-Feedback/proposals").iterdir())) == 2 and copy.faults() == []
 
 
 class TestPushHook:
@@ -223,6 +268,14 @@ class TestFirstSave:
         paths = [place.run("new", "decision", "Go", "--vault", vault).path for place in (repo, other, repo)]
         assert [path.split("/")[1] for path in paths] == ["shop", "shop-2", "shop"]
         assert vault.faults() == []
+
+    def test_so_does_one_without_a_remote_but_not_a_clone(self, vault, tmp_path):
+        one, other = namesakes(tmp_path)
+        one.git("clone", "--quiet", ".", tmp_path / "c/web")
+        places = (one, other, one, other, Folder(tmp_path / "c/web"))
+        paths = [place.run("new", "decision", "Go", "--vault", vault).path for place in places]
+        assert [path.split("/")[1] for path in paths] == ["web", "web-2", "web", "web-2", "web"]
+        assert vault.faults() == [] and "systemMessage" not in Agent(vault, other).hook("start")
 
     def test_no_project_is_started_for_a_home_a_vault_a_typo_or_a_refused_save(self, vault, home, repo):
         home.git("init", "--quiet")

@@ -199,3 +199,72 @@ def test_a_document_that_an_agent_saves_with_the_toolkit_meets_the_checks(my):
     my.run("new", "doc", "June", "-p", "shop", "--body", "We delve in.", env=agent)
     my.run("new", "memory", "Banned words", "-p", "blog", "--body", "delve", env=agent)
     my.run("new", "doc", "My own", "-p", "blog", "--body", "I delve in.")
+
+
+ON_MAIN = {"never_run": "git commit", "on_branch": "origin/main"}
+DIFF = "<<'END'\n--- a/src/a.js\n+++ b/src/a.js\n@@ -1 +1 @@\n-x\n+debugger\nEND"
+
+
+@pytest.mark.parametrize(
+    ("checks", "command", "decision"),
+    [
+        (ON_MAIN, "git worktree add ../wt -b f && cd ../wt && git commit -m x", ""),
+        (ON_MAIN, 'cd "$(mktemp -d)" && git init && git commit -m x', ""),
+        (ON_MAIN, "git -c a=b checkout -b q && git commit -m x", ""),
+        (ON_MAIN, "gh pr checkout 12 && git commit -m x", ""),
+        (ON_MAIN, "git checkout src && git commit -am x", "deny"),
+        (ON_MAIN, "git checkout '*.ts' && cd src && git commit -am x", "deny"),
+        (ON_MAIN, "git switch -c q && git checkout --track origin/main && git commit -m x", "deny"),
+        ({"never_run": "rake db:drop", "unless": "RAILS_ENV=test"}, "rake db:drop RAILS_ENV=test", ""),
+        ({"never_run": "rake db:drop", "unless": "RAILS_ENV=test"}, "rake db:drop RAILS_ENV=prod", "deny"),
+        ({"never_run": "git commit -m"}, "git commit --message='fix'", "deny"),
+        ({"never_run": "git commit -m"}, 'git commit -am"fix it"', "deny"),
+        ({"never_run": "git push:*"}, "git push origin", "deny"),
+        ({"never_run": "npm run dev"}, "npm run build -- --mode dev", ""),
+        ({"never_run": "npm run dev"}, "npm run --silent dev -- --port 1", "deny"),
+        ({"never_write": "debugger"}, f"git apply {DIFF}", "deny"),
+        ({"never_edit": "src/"}, f"patch -p1 {DIFF}", "deny"),
+        ({"never_edit": "src/"}, f"git apply --check {DIFF}", ""),
+    ],
+)
+def test_everyday_spellings(my, agent, repo, checks, command, decision):
+    repo.write("src/a.js", "x")
+    write_lesson(my, "A lesson", **checks)
+    assert agent.runs(command) == decision
+
+
+@pytest.mark.parametrize(
+    ("command", "is_owed"),
+    [
+        ("rm -f nothing.txt; find . -name __pycache__ -exec rm -rf {} +", False),
+        ("rm src/a.js", True),
+        ("npm test | tee out.txt", False),
+        ("npm test; git show HEAD:src/a.js > src/a.js", True),
+    ],
+)
+def test_only_a_real_change_opens_a_debt(my, agent, repo, command, is_owed):
+    repo.write("src/a.js", "x")
+    repo.commit()
+    write_lesson(my, "Run the tests", must_run="npm test")
+    agent.runs(command)
+    assert bool(agent.hook("stop")) == is_owed
+
+
+@pytest.mark.parametrize(
+    ("pattern", "tool"),
+    [
+        ("mcp__slack", "mcp__slack__post"),
+        ("WebFetch medium.com", "WebFetch"),
+        ("WebFetch(domain:medium.com)", "WebFetch"),
+    ],
+)
+def test_a_tool_as_in_permission_settings(my, agent, pattern, tool):
+    write_lesson(my, "Not there", never_run=pattern)
+    assert agent.calls(tool, url="https://medium.com/a")[0] == "deny"
+
+
+@pytest.mark.parametrize(
+    "pattern", ["mcp_linear_update_issue", "Task", "Read .env", "DROP TABLE", "commit", "done"]
+)
+def test_a_pattern_that_no_call_can_match_is_refused(my, pattern):
+    assert "cannot work" in my.refuses("new", "feedback", "No", "-p", "shop", "--never-run", pattern)

@@ -236,3 +236,45 @@ def test_each_check_can_be_tried_also_as_a_rule(my, repo, call, verdict):
         ]
         assert [trial["verdict"] for trial in tried] == [verdict, "allowed"]
         my.run("queue", "graduate")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Keep the volumes", "Keep the docker volumes"),
+        ("Use podman, never docker", "Use podman in place of docker"),
+        ("Run the tests before you commit", "Don't commit before running the tests"),
+        ("Never reset the dev database", "Keep the dev database intact"),
+        ("Leave old migrations alone", "Old migrations must stay unchanged"),
+    ],
+)
+def test_only_a_plain_reversal_ends_a_check(my, agent, old, new):
+    save(my, old, "--never-run", "docker compose down")
+    save(my, new, "--supersedes", old)
+    assert agent.runs("docker compose down") == "deny"
+
+
+@pytest.mark.parametrize("other", ["Write docstrings in Google style", "Never write tests in pytest style"])
+def test_a_lesson_that_gives_way_to_one_with_some_of_its_words_is_announced(my, agent, other):
+    path = my.write("01-Projects/shop/_feedback/one.md", "# Write tests in pytest style\n")
+    line(agent)
+    (my / path).unlink()
+    my.write("01-Projects/shop/_feedback/two.md", f"# {other}\n")
+    assert '"Write tests in pytest style" is no longer in force' in line(agent)
+
+
+@pytest.mark.parametrize(
+    "command", ["revert --no-edit HEAD", "reset --hard HEAD~1", "checkout HEAD~1 -- .", "restore -s HEAD~1 ."]
+)
+def test_an_agent_cannot_go_back_behind_the_persons_decision_with_git(vault, command):
+    vault.append("00-Rules/who-i-am.md", "Be brief.\n")
+    vault.commit()
+    assert Agent(vault, vault).runs(f"git {command}") == "deny"
+    vault.write("02-Sources/clip.md", "An agent's own change\n")
+    vault.commit()
+    assert Agent(vault, vault).runs(f"git {command}") == ""
+
+
+def test_renaming_a_project_names_the_rule_that_exempted_it(my):
+    my.write("00-Rules/_principles/tidy.md", "---\nnot_in: blog\n---\n# Be tidy\n")
+    assert "`not_in` in 00-Rules/_principles/tidy.md" in my.run("move", "blog", "journal").err

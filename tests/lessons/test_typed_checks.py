@@ -68,6 +68,7 @@ FILES = [
     "REPO/dist",
 ]
 TEXTS = [
+    "debugger, console",
     "|\n  console.log",
     "|\n  debugger\n  console.log",
     "\n  - debugger\n  - Co-Authored-By:",

@@ -41,7 +41,7 @@ def test_a_third_project_is_offered_as_a_bump_unless_the_rule_is_rejected(my):
     my.write(QUEUE, f"{HEADER}| Green first | [[{notes[0]}]] [[{notes[1]}]] | watching |\n")
     third = correct(my, "app")
     for told in (third.err, my.run("queue", "suggest").out):
-        assert f"amvault queue bump green-first --evidence {third.path}\n" in told
+        assert f"amvault queue bump green-first --evidence {third.path}" in told
     my.write(QUEUE, my.read(QUEUE).replace("watching", "rejected"))
     assert my.run("queue", "suggest", "--json").json["suggestions"] == []
     assert "queue" not in correct(my, "example-project").err

@@ -21,7 +21,7 @@ def test_one_screen_for_the_human(vault):
     vault.write("00-Rules/_principles/mine.md", "# Mine\n")
     text = vault.run("status").out
     for words in (
-        "10 lessons not yet compacted\n",
+        "10 lessons\n",
         "claude: 2 changes",
         f"gemini: 1 change\n    {date.today()}  The till",
         "round-prices-down (for you to approve or reject)",

@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from amvault.agents.hosts import all_hosts
+from amvault.base.cache import digest
 from amvault.base.files import read_bytes
 from amvault.base.paths import first_free, slug
-from amvault.vault.note import note_from
+from amvault.vault import adopted
+from amvault.vault.note import Note, note_from
 from amvault.vault.vault import Vault
+from amvault.write.transaction.apply import apply
 from amvault.write.transaction.change import Change
 
 
@@ -18,23 +21,52 @@ class InstructionFile(NamedTuple):
     fault: str  # why it cannot be copied
 
 
-def not_adopted(vault: Vault) -> list[InstructionFile]:
-    """List the global instruction files of which the vault has no copy. Equal files count once."""
-    by_text: dict[str, InstructionFile] = {}
+def _read(file: Path) -> Note:
+    return note_from(file.name, read_bytes(file) or b"")
+
+
+def to_offer(vault: Vault) -> list[InstructionFile]:
+    """List the global instruction files that have no copy, or an outdated one that nobody has edited."""
+    by_text: dict[str, InstructionFile] = {}  # Equal files count once.
     names: set[str] = set()
     for host in all_hosts():
         for file in host.instruction_files():
-            topic = "instructions" if file.parent == host.folder() else file.name.partition(".")[0]
+            is_main = file.parent == host.folder() and file.name in host.instructions
+            topic = "instructions" if is_main else file.name.partition(".")[0]
             names.add(name := first_free(slug(f"{host.name} {topic}"), names.__contains__))
-            note = note_from(file.name, read_bytes(file) or b"")
+            note = _read(file)
             if (note.text.strip() or note.fault) and vault.relative(file) is None:
                 found = InstructionFile(file, f"{vault.adopted}/{name}.md", note.text, note.fault)
                 by_text.setdefault(note.text.strip() or name, found)
-    return [found for found in by_text.values() if not (vault.root / found.copy).exists()]
+    copied = {copy.path: copy.copied for copy in adopted.unedited(vault)}
+    return [
+        found
+        for found in by_text.values()
+        if not (vault.root / found.copy).exists() or copied.get(found.copy) not in (None, digest(found.text))
+    ]
 
 
-def adopt(change: Change, files: list[InstructionFile]) -> None:
+def adopt(vault: Vault, files: list[InstructionFile]) -> None:
     """Copy instruction files into the rules. The caller makes sure that the person has said yes."""
-    change.summary = "Make my instruction files rules for every agent"
+
+    def plan(change: Change) -> None:
+        change.summary = "Make my instruction files rules for every agent"
+        for found in files:
+            change.write(found.copy, found.text, privileged=True)
+
+    apply(vault, plan, agent="human")
     for found in files:
-        change.write(found.copy, found.text, privileged=True)
+        adopted.remember(vault, adopted.Copy(found.copy, str(found.file), digest(found.text)))
+
+
+def take_notice(vault: Vault) -> str:
+    """Say, once for each edit, that an original has changed since it was copied."""
+    for copy in adopted.copies(vault):
+        text = _read(Path(copy.original)).text
+        if text and digest(text) not in (copy.copied, copy.told) and (vault.root / copy.path).exists():
+            is_unedited = copy in adopted.unedited(vault)
+            adopted.remember(vault, copy._replace(told=digest(text)))
+            way_out = "run `amvault setup`" if is_unedited else "edit it too"
+            fault = f"{copy.original} has changed, but your other agents read its older copy, {copy.path}."
+            return f"{fault} To update the copy, {way_out}."
+    return ""

@@ -97,6 +97,8 @@ def read_call(kind: ToolKind | None, arguments: Any, folder: str) -> ToolCall:
         for call in ToolCall(steps).runs:
             for patch in (*call.operands, *call.given) if call.program == "apply_patch" else ():
                 steps += _patched(str(patch), call.folder)
+            if call.program == "patch" or [call.program, *call.operands[:1]] == ["git", "apply"]:
+                steps += _diffed(call)
         return ToolCall(_possible(steps), command, is_cut_short)
     writes = list(_patched(command, folder))
     deletes, inserts = kind is ToolKind.DELETE, kind is ToolKind.INSERT or command == "insert"
@@ -136,8 +138,20 @@ def _absolute(path: str, folder: str) -> str:
 def _patched(patch: str, folder: str) -> Iterator[Write]:
     pieces = re.split(PATCH_HEADER, patch) if "*** " in patch else []
     for path, lines in zip(pieces[1::2], pieces[2::2], strict=True):
-        old, new = ("\n".join(re.findall(rf"(?m)^[{sign} ](.*)", lines)) for sign in "-+")
-        yield Write(_absolute(path, folder), (new,), old)
+        yield _hunks(_absolute(path, folder), lines)
+
+
+def _diffed(call: Call) -> Iterator[Write]:
+    """Yield the edits of a unified diff that `patch` or `git apply` gets on standard input."""
+    diff = "" if call.has("--check|--dry-run|--stat|-R") else "\n".join(map(str, call.given))
+    pieces = re.split(r"(?m)^--- .*\n\+\+\+ (?:b/)?([^\t\n]+).*", diff)
+    for path, lines in zip(pieces[1::2], pieces[2::2], strict=True):
+        yield _hunks(_absolute(path, call.acts_in), lines)
+
+
+def _hunks(path: str, lines: str) -> Write:
+    old, new = ("\n".join(re.findall(rf"(?m)^[{sign} ](.*)", lines)) for sign in "-+")
+    return Write(path, (new,), old)
 
 
 def text_of(path: str | Path) -> str:

@@ -50,6 +50,8 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         """Raise instead of printing: argparse repeats what was typed, and that may be a secret."""
+        if message.startswith("unrecognized arguments") or "not allowed with" in message:
+            message += '. If a name or a text has spaces, put it between quotes, as in "Garden Club"'
         raise VaultError(f"{message}. See `{self.prog} --help`.")
 
 

@@ -40,11 +40,11 @@ def summary(report: Report) -> str:
     return line
 
 
-def text_line(finding: Finding) -> str:
+def text_line(finding: Finding, *, in_colour: bool = True) -> str:
     place = finding.path if finding.line is None else f"{finding.path}:{finding.line}:{finding.column}"
     place, message = (CONTROL.sub("?", text).replace("\n", "?") for text in (place, finding.message))
     suffix = " (warning)" if finding.severity == "warning" else ""
-    return f"{place}: {coloured(finding.rule, finding.severity)} {message}{suffix}"
+    return f"{place}: {coloured(finding.rule, finding.severity if in_colour else '')} {message}{suffix}"
 
 
 def as_text(report: Report, root: Path) -> str:

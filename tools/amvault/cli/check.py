@@ -206,11 +206,11 @@ def pre_push(folder: str, remote: str) -> int:
     others = [finding for finding in findings if not push_hook.stops_push(vault, finding)]
     others.sort(key=lambda finding: finding.rule != "secret")
     for finding in [*others[:MAX_HOOK_LINES], *blocking]:
-        tell(_findings.text_line(finding))
+        tell(_findings.text_line(finding, in_colour=False))
     if blocking:
         tell(
             f"vault-check stopped this push for {counted(len(blocking), 'finding')}. Nothing was sent. "
-            "Correct what is listed above, and push again."
+            "Do what each line above says, and then push again."
         )
     elif others:
         tell(

@@ -167,7 +167,7 @@ def change_hosts(
         tell(DRY_RUN)
     else:
         if any(plan.changes for plan in plans):
-            confirm("Make these changes? A backup of each file is kept in the same folder.", options)
+            confirm("Make these changes? Your own settings stay as they are.", options)
         for plan in plans:
             # Planned anew, since the host may have saved its settings while we asked.
             plan_for(plan.host).carry_out()
@@ -192,5 +192,7 @@ def changes_by_place(plan: Plan) -> dict[str, list[str]]:
 def _described(plan: Plan) -> str:
     lines = [host_named(plan.host).title + (":" if plan.changes else ": nothing to change.")]
     for place, changes in changes_by_place(plan).items():
-        lines += [f"  {place}", *(f"    {change}" for change in changes)]
+        # "remove memory on start" would sound like the end of the notes.
+        spelled = (change.replace("remove ", "remove the setting for: ", 1) for change in changes)
+        lines += [f"  {place}", *(f"    {change}" for change in spelled)]
     return "\n".join(lines)

@@ -67,6 +67,9 @@ def _run(options: argparse.Namespace) -> None:
             call = read_call(ToolKind.INSERT, {"path": options.edit, "content": options.write}, str(here))
         active = Workplace(project, workplace(vault, here).root)
         verdict, chosen = try_out(vault, active, call)
+    if verdict == "allowed":  # A misspelt check may be the reason.
+        for fault in filter(None, (lesson.fault for lesson in in_force.standing(vault, project))):
+            tell(f"Warning: {fault}.")
     _print(chosen, verdict, project.name if project else None, options)
 
 
@@ -95,12 +98,10 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         for line in "\n".join(filter(None, lines)).splitlines():
             quote(f"  {line}".rstrip())
     if not verdict and not options.title:
-        where = (
-            f"in {project}"
-            if project
-            else "in every project. To see a project's own lessons too, add -p NAME"
-        )
-        show(f"{counted(len(chosen), 'lesson')} in force {where}.")
+        if project:
+            show(f"{counted(len(chosen), 'lesson')} in force in {project}.")
+        else:
+            show(f"{counted(len(chosen), 'rule')} for all projects. To see a project's lessons, add -p NAME.")
     elif verdict and not project:
         tell(
             "No project is active here, so only the rules were tried. "

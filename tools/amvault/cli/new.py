@@ -72,7 +72,7 @@ def _new_project(options: argparse.Namespace) -> None:
     change, path = save(vault_of(options), draft, repos=repos, shared=options.shared, dry_run=options.dry_run)
     for folder in (Path(repo).expanduser() for repo in given):
         if folder.is_dir() and not options.dry_run:
-            checkouts.remember(change.vault, folder)
+            checkouts.assign(change.vault, folder, path.rpartition("/")[2])
     for repo, inside in map(split_repo, repos):
         if inside:
             change.notices.append(f"The project covers only the folder {inside} of {repo}.")

@@ -22,13 +22,17 @@ from amvault.upkeep.importer.follow import FoundStore, find_stores, follow, foll
 from amvault.vault import git_state
 from amvault.vault.caller import running_host
 from amvault.vault.projects import list_projects
-from amvault.vault.vault import Vault, default_vault
+from amvault.vault.vault import Vault, default_vault, is_vault
 from amvault.write import fresh_copy, shipped
 from amvault.write.transaction.apply import apply
 from amvault.write.transaction.change import Change
 
 AGAIN = "Then run `amvault setup` again."
-TRY_NEXT = (
+TRY_WITH_PROJECTS = (
+    "Next, open your agent, name one of your projects, and correct the agent once.\n"
+    "Every other agent will know that lesson."
+)
+TRY_FIRST_PROJECT = (
     "Next, open your agent in this folder, and tell it:\n"
     '  Start a project called Newsletter. In it, never write "delve".\n'
     "Then ask any of your agents to write something for Newsletter. It will know."
@@ -57,29 +61,42 @@ def _run(options: argparse.Namespace) -> int:
     show(f"This will set up {vault.root}:" if steps else f"{vault.root} is set up already.", "bold")
     for number, step in enumerate(steps, 1):
         show(f"{number}. {step.description}".replace("\n", "\n   "))
-    for address in dict.fromkeys(portable(url) for urls in git.remotes(vault.root).values() for url in urls):
-        show(f"git can send this vault to {address}. That repository must be your own, and private.")
+    for warning in _warnings(vault):
+        show(warning)
     if options.dry_run:
         tell(DRY_RUN)
         return 0
     if steps:
         confirm("Go ahead?", options)
-    done = [_carried_out(step, f"[{number}/{len(steps)}]") for number, step in enumerate(steps, 1)]
+    outcomes = [_carry_out(step, f"[{number}/{len(steps)}]") for number, step in enumerate(steps, 1)]
     push_hook.install_unasked(vault)  # This renews a hook that is on.
     _offer_instruction_files(vault)
-    show(f"\n{_state(vault)}\n\n{TRY_NEXT}")
-    return int(not all(done))
+    show(f"\n{_state(vault)}\n")
+    if failures := list(filter(None, outcomes)):
+        raise Refused("\n".join(["Setup is not finished.", *failures]))
+    show(TRY_WITH_PROJECTS if list_projects(vault) else TRY_FIRST_PROJECT)
+    return 0
 
 
-def _carried_out(step: Step, progress: str) -> bool:
-    """Carry out a step. One that fails does not hold up the others."""
+def _warnings(vault: Vault) -> Iterator[str]:
+    remotes = git.remotes(vault.root) if git_state.is_in_git(vault) else {}
+    for address in dict.fromkeys(portable(url) for urls in remotes.values() for url in urls):
+        yield f"git can upload this vault to {address}. That repository must be your own, and private."
+    if (connected := default_vault()) and connected != vault.root and is_vault(connected):
+        yield (
+            f"Your agents now use another vault, {connected}. If you go ahead, they lose its lessons. "
+            "To keep that vault, answer no, and run setup in its folder."
+        )
+
+
+def _carry_out(step: Step, progress: str) -> str:
+    """Carry out a step. Return why it failed, if it did, since that must not hold up the others."""
     tell(f"{progress} {step.description.splitlines()[0]}")
     try:
         step.carry_out()
     except VaultError as error:
-        tell(f"This step was not finished. {error}")
-        return False
-    return True
+        return str(error)
+    return ""
 
 
 def _git_steps(vault: Vault) -> Iterator[Step]:
@@ -89,11 +106,16 @@ def _git_steps(vault: Vault) -> Iterator[Step]:
     if is_new:
         yield Step("Start git, which keeps a history of your notes.", partial(git.start, vault.root))
     if is_new or (git.has_own_hooks(vault.root) and not git.has_section(vault.root, "amvault")):
-        yield Step("Install the push hook, which keeps secrets out of a backup.", partial(_add_hook, vault))
+        yield Step(
+            "Have git scan each backup for secrets. This is called the push hook.", partial(_add_hook, vault)
+        )
     is_own = git.checkout_of(vault.root) == vault.root and (vault.root / shipped.MANIFEST).exists()
     is_uncommitted = is_new or (is_own and not git.is_committed(vault.root, shipped.MANIFEST))
-    if is_uncommitted and vault.settings["git"]["commit"]:
-        yield Step("Search the notes for secrets, and make the first commit.", partial(_first_commit, vault))
+    if is_uncommitted and vault.settings["git"]["commit"] and git.has_identity(vault.root):
+        yield Step(
+            "Look for passwords in your notes, and then save a first version in git.",
+            partial(_first_commit, vault),
+        )
 
 
 def _add_hook(vault: Vault) -> None:
@@ -106,9 +128,6 @@ def _first_commit(vault: Vault) -> None:
     findings = baseline.apply(vault, runner.run(vault)).findings
     if places := [f"{found.path}, line {found.line}" for found in findings if found.rule == "secret"]:
         raise Refused(f"There is a secret in {'; '.join(places[:5])}. Take it out. {AGAIN}")
-    if not git.has_identity(vault.root):
-        commands = '`git config --global user.name "NAME"` and `git config --global user.email "ADDRESS"`'
-        raise Refused(f"git does not know who you are yet. Tell it with {commands}. {AGAIN}")
     git.commit_all(vault.root, "Start my vault")
 
 
@@ -166,7 +185,7 @@ def _import(vault: Vault, stores: list[FoundStore]) -> None:
 
 def _offer_instruction_files(vault: Vault) -> None:
     """Offer to make the person's global instruction files rules. That takes their own yes."""
-    found = instruction_files.not_adopted(vault)
+    found = instruction_files.to_offer(vault)
     for unreadable in (file for file in found if file.fault):
         tell(f"{connect.from_home(unreadable.file)} cannot become a rule: {unreadable.fault}.")
     if not (files := [file for file in found if not file.fault]):
@@ -177,8 +196,8 @@ def _offer_instruction_files(vault: Vault) -> None:
     if not is_human():
         tell("To make them rules for every agent, run `amvault setup` yourself, in a terminal.")
     elif ask(f"Copy them to {vault.adopted}, as rules for every agent? [y/N]").lower() in ("y", "yes"):
-        apply(vault, partial(instruction_files.adopt, files=files), agent="human")
-        tell("Copied. From now on, change the copies, since your other agents read only those.")
+        instruction_files.adopt(vault, files)
+        tell("Copied. Your other agents read these copies, so make any later change there.")
 
 
 def _in_force(vault: Vault) -> list[str]:
@@ -192,7 +211,7 @@ def _state(vault: Vault) -> str:
     held = _in_force(vault)
     agents = [host_named(host).title for host, link in record.load().items() if link.vault == str(vault.root)]
     lines = [
-        f"In force: {', '.join(held)}." if held else "The vault is ready. It holds no lesson yet.",
+        f"In force: {', '.join(held)}." if held else "The vault holds no lesson yet.",
         f"Connected: {', '.join(agents)}. Restart any that are open."
         if agents
         else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
@@ -204,6 +223,8 @@ def _state(vault: Vault) -> str:
         lines.append("Each push is checked for secrets.")
     elif git_state.is_in_git(vault):
         lines.append(f"The push hook is off. {push_hook.BY_HAND}")
+    if git_state.is_in_git(vault) and not git.has_identity(vault.root):
+        lines.append(f"Your lessons work, but the vault has no history yet. {git_state.NO_IDENTITY} {AGAIN}")
     if held:
         prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"
         lines.append(f"To have more of it enforced, tell your agent to follow {vault.root.name}/{prompt}.")

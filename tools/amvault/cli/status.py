@@ -64,9 +64,7 @@ def _projects(state: dict[str, Any]) -> list[str]:
             if project["compaction_due"]
             else ""
         )
-        lines.append(
-            f"{name:<{width}}  {notes}, {counted(project['raw_feedback'], 'lesson')} not yet compacted{due}"
-        )
+        lines.append(f"{name:<{width}}  {notes}, {counted(project['lessons']['standing'], 'lesson')}{due}")
     return lines
 
 
@@ -110,7 +108,11 @@ def _waiting(state: dict[str, Any]) -> list[str]:
         "watching": "for you to approve or reject",
     }
     rows = state["waiting"]
-    lines = [f"{row['id']} ({steps[row['status']]})\n    {one_line(row['rule'], 100)}" for row in rows]
+    misspelt = "not in force, since its status is unclear; `vault-check` says more"
+    lines = [
+        f"{row['id']} ({steps.get(row['status'], misspelt)})\n    {one_line(row['rule'], 100)}"
+        for row in rows
+    ]
     return lines + [
         f"An imported preference, which you may copy into your rules: {path}" for path in state["proposals"]
     ]

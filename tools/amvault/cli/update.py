@@ -42,7 +42,7 @@ def _run(options: argparse.Namespace) -> None:
             listed = "\n".join(f"{'update' if change.exists(path) else 'remove'} {path}" for path in newer)
             show(
                 listed
-                or "There is nothing to update: each template file is up to date, or is one that you edited."
+                or "There is nothing to update. Every file that you did not edit is the newest version."
             )
     if not options.dry_run:
         if newer:

@@ -1,14 +1,16 @@
 """Splitting a tool call into its commands and writes, each with the project in which it acts."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from amvault.base import git
 from amvault.base.remotes import code_checkout
 from amvault.calls.shell_call import ELSEWHERE, UNKNOWN, Call
-from amvault.calls.shell_writes import Write
+from amvault.calls.shell_writes import Write, git_command
 from amvault.calls.tool_call import ToolCall
 from amvault.vault.projects import FEEDBACK, MEMORY, Workplace, workplace
 from amvault.vault.vault import Vault
@@ -42,7 +44,9 @@ def acts_of(vault: Vault, active: Workplace, call: ToolCall) -> Iterator[Act]:
     for step in call.steps:
         if isinstance(step, Call):
             place = place_of(step.acts_in)
-            yield Act(place, step, switched_to=branches.get(place.root, ""))
+            # A folder that the script has yet to make, such as a worktree, has a branch of its own.
+            is_there = os.path.isdir(step.acts_in) and Path(step.acts_in).resolve().is_relative_to(place.root)
+            yield Act(place, step, switched_to=branches.get(place.root, "") if is_there else UNKNOWN)
             if branch := _branch_chosen_by(step):
                 branches[place.root] = branch
             continue
@@ -74,14 +78,23 @@ def _place(vault: Vault, active: Workplace, folder: Path) -> Workplace:
 
 def _branch_chosen_by(run: Call) -> str:
     """Return the branch that a `git switch` or `git checkout` goes to, or nothing."""
-    words = run.arguments[2:] if run.arguments[:1] == ["-C"] else run.arguments
-    if run.program != "git" or words[:1] not in (["switch"], ["checkout"]) or "--" in words:
+    if [run.program, *run.operands[:2]] == ["gh", "pr", "checkout"]:
+        return UNKNOWN
+    call = git_command(run) if run.program == "git" else None
+    if not call or call.program not in ("switch", "checkout") or "--" in call.arguments:
         return ""
+    words = call.arguments
     if made := [words[at + 1] for at, word in enumerate(words[:-1]) if word in NEW_BRANCH]:
         return made[0]
-    operands = [word for word in words[1:] if word == "-" or not word.startswith("-")]
-    if len(operands) != 1 or (
-        words[0] == "checkout" and os.path.isfile(os.path.join(run.acts_in, operands[0]))
-    ):
+    if "-" in words or "--detach" in words:
+        return UNKNOWN
+    if len(call.operands) != 1 or (call.program == "checkout" and _is_path(call)):
         return ""
-    return "" if operands == ["."] else UNKNOWN if operands == ["-"] or "--detach" in words else operands[0]
+    return call.operands[0].partition("/")[2] if call.has("--track|-t$") else call.operands[0]
+
+
+def _is_path(checkout: Call) -> bool:
+    """Tell whether the operand of a `git checkout` names files. A branch may have a folder's name."""
+    name, path = checkout.operands[0], checkout.paths[0]
+    is_folder = os.path.isdir(path) and not git.commit_named(Path(checkout.folder), name)
+    return bool(re.search(r"[*?]|/$", name)) or os.path.isfile(path) or is_folder

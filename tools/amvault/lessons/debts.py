@@ -1,6 +1,7 @@
 """What a session owes under the checks that require a command or an edit."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -85,10 +86,13 @@ class Debt:
             and self.new[-1] not in (OPENED, EDITED)
             and not act.write.content
             and not act.write.unlinks
+            and not git.is_committed(act.place.root, act.file)
         )
+        removes_nothing = act.write.unlinks and not act.write.content and not os.path.lexists(act.write.path)
         if (
             not is_covered
             or is_its_output
+            or removes_nothing
             or act.file.startswith(".git/")
             or not holds(self.checks, "file_is", act)
         ):

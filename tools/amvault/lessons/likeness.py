@@ -25,6 +25,7 @@ ALLOWING = (
     r"|\bno longer (?:banned|forbidden)"
 )
 EMPTY_VERBS = {"run", "write", "say", "put", "add", "now", "ever", "anymor"}
+TURNING = "again back go switch prefer always directly straight"  # words that add no subject to a reversal
 COMPARISONS = {"over", "than", "instead", "prefer"}
 
 
@@ -69,17 +70,18 @@ def _invites(stance: Stance, rejected: set[str]) -> bool:
 
 
 def reverses(title: str, earlier: Lesson) -> bool:
-    """Tell whether a new title reverses a lesson. When in doubt it rewords it, so that its checks stay."""
-    only_allows = re.search(ALLOWING, title.lower()) and not _stance(title).rejected
-    if are_opposite(title, earlier.title) or (
-        only_allows and _stance(title).wanted != _stance(earlier.title).wanted
-    ):
+    """Tell whether a new title plainly reverses a lesson. When in doubt, it only rewords it."""
+    new, old = _stance(title), _stance(earlier.title)
+    if re.search(ALLOWING, title.lower()) and not new.rejected and new.wanted != old.wanted:
         return True
     # "Use pnpm" rules npm out only through its check.
-    old = _stance(earlier.title)
-    programs = {pattern.split()[0] for checks in earlier.checks for pattern in checks.get("never_run", ())}
-    unnamed = stems(" ".join(programs - {"git"})) - old.wanted - old.rejected
-    return not old.rejected and bool(unnamed & _stance(title).invited)
+    patterns = [pattern for checks in earlier.checks for pattern in checks.get("never_run", ())]
+    ruled_out = (old.rejected | stems(" ".join(patterns))) - old.wanted
+    asked_for = new.invited - stems(TURNING)
+    if asked_for and asked_for <= ruled_out and not new.rejected & ruled_out:
+        return True
+    has_condition = re.search(r"(?i)\b(?:before|without|unless|until|except|only|in place of)\b", title)
+    return bool(new.rejected) and new.rejected <= old.invited - old.rejected and not has_condition
 
 
 def gist(rule: str) -> set[str]:

@@ -26,16 +26,15 @@ def losses(before: list[Lesson], after: list[Lesson]) -> list[Loss]:
     """Return what `after` lacks. A lesson that was renamed, reworded or compacted is no loss."""
     names = {name for lesson in after for name in (lesson.title, *lesson.notes)}
     old_titles = {lesson.title for lesson in before}
-    new_wordings = [set(lesson.title_stems.split()) for lesson in after if lesson.title not in old_titles]
+    newcomers = [lesson for lesson in after if lesson.title not in old_titles]
     holders: dict[str, list[tuple[Lesson, Checks]]] = {}
     for lesson in after:
         for check, checks in single_checks(lesson):
             holders.setdefault(check, []).append((lesson, checks))
     lost = []
     for lesson in before:
-        stems = set(lesson.title_stems.split())
-        is_reworded = any(2 * len(stems & wording) >= max(len(stems), 1) for wording in new_wordings)
-        if names.isdisjoint([lesson.title, *lesson.notes]) and not is_reworded:
+        is_gone = names.isdisjoint([lesson.title, *lesson.notes])
+        if is_gone and not any(_rewords(newcomer, lesson) for newcomer in newcomers):
             lost.append(Loss(lesson))
         for check, checks in single_checks(lesson):
             if not any(
@@ -44,6 +43,15 @@ def losses(before: list[Lesson], after: list[Lesson]) -> list[Loss]:
             ):
                 lost.append(Loss(lesson, check, check in holders))
     return lost
+
+
+def _rewords(new: Lesson, old: Lesson) -> bool:
+    """Tell whether a title says the same in other words. Within one file, fewer shared words will do."""
+    from amvault.lessons.likeness import are_opposite
+
+    stems = set(old.title_stems.split())
+    shared = len(stems.intersection(new.title_stems.split())) / max(len(stems), 1)
+    return shared >= 0.5 if new.path == old.path else shared > 0.5 and not are_opposite(new.title, old.title)
 
 
 def single_checks(lesson: Lesson) -> Iterator[tuple[str, Checks]]:

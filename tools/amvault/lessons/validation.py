@@ -20,13 +20,14 @@ from amvault.lessons.checks import (
     sets_in,
 )
 from amvault.lessons.matching import catches
-from amvault.lessons.subjects import command, expression, file
+from amvault.lessons.subjects import command, expression, file, text
 from amvault.vault.note import NO_VALUE
 
 FENCED = r"(?ms)^```.*?^```"
 NAMES = "|".join(name for name in CHECKS if "_" in name)  # The others are everyday words.
 # How the name of a check may begin, even if it is misspelt.
 BEGINNINGS = re.compile(r"(?i)nev|nv|bef|ask|must|no|do|always|on.?br|after|file.?is|unles")
+WORDS_WITH_COMMAS = r"[a-zà-ÿ-]{3,}(?:, ?[a-zà-ÿ-]{3,})+"
 MAX_PATTERN = 1000
 
 
@@ -75,6 +76,7 @@ def faults(properties: Properties) -> Iterator[tuple[str, str]]:
                         f"Add that check, or delete {name}"
                     ),
                 )
+        yield from () if any(written.get(EXAMPLES, ())) else _lists_in_one_text(written)
         for example in filter(None, written.get(EXAMPLES, ())) if usable else ():
             if not any(catches(checks, example) for checks in usable):
                 cause = (
@@ -84,20 +86,30 @@ def faults(properties: Properties) -> Iterator[tuple[str, str]]:
                 yield EXAMPLES, f"{cause}. Correct the check or the example"
 
 
+def _lists_in_one_text(written: Checks) -> Iterator[tuple[str, str]]:
+    """Yield each text that looks like several words to forbid. It works, but only as one phrase."""
+    for name, patterns in checks_in(written).items():
+        for pattern in patterns if CHECKS[name].subject is text else ():
+            if re.fullmatch(WORDS_WITH_COMMAS, pattern):
+                cause = f'{name} "{pattern[:80]}" matches only that whole phrase'
+                advice = f"Give each word as an item of its own. If you mean the phrase, add it as {EXAMPLES}"
+                yield name, f"{cause}. {advice}"
+
+
 def misplaced(note: Document) -> Iterator[tuple[str, str]]:
     """Yield each check that a note spells, outside code, where it is no property, with the way out."""
-    text, frontmatter = note.text, note.frontmatter
+    frontmatter = note.frontmatter
     line = rf"(?m)^[ \t>*`-]*({NAMES}|superseded_by)[*`]*:"
     for part, advice in (
         (
-            text[: frontmatter.body],
+            note.text[: frontmatter.body],
             (
                 "is ignored, because it is nested with other properties. "
                 "Start its line without an indent, and give it a text or a list"
             ),
         ),
         (
-            re.sub(FENCED, "", text[frontmatter.body :]),
+            re.sub(FENCED, "", note.text[frontmatter.body :]),
             "is ignored in the note's body. Move it between the --- lines at the top",
         ),
     ):
@@ -107,7 +119,9 @@ def misplaced(note: Document) -> Iterator[tuple[str, str]]:
 
 
 def _patterns(name: str, written: Checks) -> list[str]:
-    return [pattern for text in written.get(name) or [""] for pattern in CHECKS[name].subject.as_meant(text)]
+    return [
+        pattern for typed in written.get(name) or [""] for pattern in CHECKS[name].subject.as_meant(typed)
+    ]
 
 
 def _meant(name: str) -> str | None:

@@ -39,6 +39,7 @@ from amvault.vault.vault import Vault, find_vault
 from amvault.vault.view import View
 from amvault.write import edit, move
 from amvault.write.new_note import Draft
+from amvault.write.new_project import name_for
 from amvault.write.transaction.apply import apply
 from amvault.write.transaction.change import Change
 
@@ -198,9 +199,13 @@ class Tools:
                 raise Refused(
                     f"Several projects have come up: {names}. Name the project that this call is for."
                 )
-            # Where the repository has no project, `save` starts one.
-            if not unclaimed_checkout(vault, Path.cwd()) or (self.chosen and not project):
+            if not (checkout := unclaimed_checkout(vault, Path.cwd())):  # Otherwise `save` starts a project.
                 project = self._required_project(vault, project).name
+            elif self.chosen and not project:
+                raise Refused(
+                    f"This repository belongs to no project. Name the note's project: {self.chosen[-1]}, "
+                    f"or {name_for(vault, checkout)} to start one for this repository."
+                )
         if starts_work := draft.kind == "project" and not shared:
             repos = _unclaimed(vault, draft.title, self.agent)
         change, path = save(vault, draft, project, repos=repos, shared=shared, agent=self.agent)

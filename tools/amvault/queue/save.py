@@ -9,7 +9,14 @@ from amvault.lessons.queue_table import load_queue
 from amvault.queue import suggest
 from amvault.vault import checkouts
 from amvault.vault.note import Note
-from amvault.vault.projects import Project, find_project, require_project, unclaimed_checkout
+from amvault.vault.projects import (
+    Project,
+    find_project,
+    list_projects,
+    project_of,
+    require_project,
+    unclaimed_checkout,
+)
 from amvault.vault.vault import Vault
 from amvault.write.new_note import Draft, new_note
 from amvault.write.new_project import name_for, new_project
@@ -55,7 +62,7 @@ def save(
 
     change, path = apply(vault, plan, agent=agent, dry_run=dry_run)
     if unclaimed and not dry_run:
-        checkouts.remember(vault, unclaimed)
+        checkouts.assign(vault, unclaimed, project_of(vault, path) or "")
     return change, path
 
 
@@ -69,7 +76,9 @@ def _start(change: Change, checkout: Path) -> Project:
     if started_meanwhile := find_project(change.vault, None, checkout):
         return started_meanwhile
     name = name_for(change.vault, checkout)
-    project = new_project(change, name, [entry_for(checkout, name)])
+    entry = entry_for(checkout, name)
+    is_a_namesakes = any(entry in other.repos for other in list_projects(change.vault))
+    project = new_project(change, name, [] if is_a_namesakes else [entry])
     change.notices.append(f"This repository had no project, so the project {project.name} was started.")
     return project
 

@@ -46,7 +46,7 @@ def hints(view: View, saved: Note) -> list[str]:
     lines = [
         f'Another project has a lesson like this one: "{other.title}" ({other.path})' for other in others
     ]
-    return [*lines, f"If the two mean the same, propose a rule for every project: {command}"]
+    return [*lines, f"If the two mean the same, propose a rule for every project: `{command}`"]
 
 
 def suggest(view: View) -> list[Suggestion]:

@@ -82,8 +82,10 @@ def build(
     budget = budget or vault.settings["budgets"]["context"]
     rules = read_order.rules(vault, project, with_agents_md, loaded) if with_rules else []
     memory = read_order.project_memory(project, budget) if project else Memory()
-    will_start = bool(not project and folder and unclaimed_checkout(vault, folder))
-    option = "" if will_start else f" -p {shlex.quote(project.name) if project else 'PROJECT'}"
+    will_start = bool(folder and unclaimed_checkout(vault, folder))
+    option = (
+        "" if will_start and not project else f" -p {shlex.quote(project.name) if project else 'PROJECT'}"
+    )
     advice = HOW_TO_SAVE.format(option=option) + (f"\n{FURTHER_ADVICE}" if with_rules else "")
     forms = [Form("", "rules", f"\n{worded(advice)}"), *_by_priority(rules, memory, budget)]
     forms += [_named(part, "projects") for part in ([] if project else read_order.project_list(vault))]
@@ -200,6 +202,11 @@ def _text(opening: str, shown: Shown) -> str:
 
 
 def _active(project: Project | None, will_start: bool, worded: Callable[[str], str]) -> str:
+    if project and will_start:
+        return (
+            f"The active project is {project.name}, but this repository belongs to no project. "
+            "Save a lesson about this repository without -p, which starts a project for it."
+        )
     if project:
         return f"The active project is {project.name}."
     if will_start:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from amvault.base import files
 from amvault.base.paths import is_note, is_under
@@ -12,7 +13,7 @@ from amvault.base.sync_copies import is_conflict_copy
 from amvault.base.text import counted, one_line
 from amvault.lessons import in_force
 from amvault.lessons.lesson import Lesson
-from amvault.vault import decisions
+from amvault.vault import adopted, decisions
 from amvault.vault.note import COMMENT, Note, load_note, note_from
 from amvault.vault.projects import ENDINGS, Project, is_archived, list_projects
 from amvault.vault.vault import Vault
@@ -25,6 +26,11 @@ BOOKKEEPING = ("type", "created", "updated", "queue", "evidence", "source", "age
 ITEM = re.compile(r"\n(?=(?:[-*+]|\d+\.) )")
 HEADING = re.compile(r"#+ ")
 BARE_LINK = re.compile(r"- \[\[[^\]|]+\]\] *")
+# The checksums of the lines of earlier templates. They remain in an AGENTS.md that the user has edited.
+EARLIER_LINES = """
+02be3099 0d7cbcab 1457773f 145d5e13 17a3ffe0 28215b90 322dc9c5 3b54ce96 47b351f4 5e2e6a8f 62a772cb 750d6fa6
+964adace 97d8fa6a a51470c7 ad4f1965 bb0c90b3 e7745407 f25907d2
+"""
 DISTILLED_MARK = re.compile(r" %%[0-9a-f]{6} -?\d+%%$", re.MULTILINE)
 
 
@@ -65,6 +71,9 @@ def rules(vault: Vault, project: Project | None, with_agents_md: bool, loaded: S
     if copies := [part.path for part in parts if is_under(part.path, vault.adopted)]:
         originals = (_text_of(note_from(file.name, files.read_bytes(file) or b"")) for file in loaded)
         known |= dict.fromkeys(copies, "\n".join(originals))
+        # A copy that was never edited adds nothing to its original, even if that has changed since.
+        needless = [copy.path for copy in adopted.unedited(vault) if Path(copy.original) in loaded]
+        parts = [part for part in parts if part.path not in needless]
     parts = [_without_known(part, known[part.path]) if known.get(part.path) else part for part in parts]
     if approved := [
         rule.line for rule in in_force.of_rules(vault) if rule.kind == "approved" and rule.holds_in(project)
@@ -77,11 +86,15 @@ def rules(vault: Vault, project: Project | None, with_agents_md: bool, loaded: S
 def _without_known(part: Part, known: str) -> Part:
     """Keep the lines that a template or an original lacks, each with the heading above it."""
     known_lines = {"", *(line.strip() for line in known.split("\n"))}
+    after_blanks = re.findall(r"(?m)\[Your [^.\n]*\.( .+)", known)  # further sentences on a blank's line
     kept: list[str] = []
     heading: list[str] = []
     for line in part.text.split("\n"):
         # Each principle is sent itself, so a line of the index that only links to one says nothing.
-        if line.strip() not in known_lines and not BARE_LINK.fullmatch(line):
+        is_earlier = f"{crc32(line.strip().encode(errors='replace')):08x}" in EARLIER_LINES
+        if line.strip() not in known_lines and not is_earlier and not BARE_LINK.fullmatch(line):
+            for rest in after_blanks:
+                line = line.removesuffix(rest)
             kept += [line] if HEADING.match(line) else [*heading, line]
             heading = []
         elif HEADING.match(line):

@@ -29,7 +29,7 @@ def status(vault: Vault) -> dict[str, Any]:
     view, in_git = View(vault), git_state.state_of(vault)
     evicted = sorted(path for path in view.listing.files if files.is_evicted(f"{vault.root}/{path}"))
     rows = [] if vault.queue in evicted else load_queue(view).rows
-    waiting = [row for row in rows if row.status in ("watching", "approved")]
+    waiting = [row for row in rows if row.status in ("watching", "approved", None)]
     watch.observe_all(vault)
     start, tally = context.build(vault, None), Tally()
     return {
@@ -41,7 +41,9 @@ def status(vault: Vault) -> dict[str, Any]:
         ],
         "troubles": [trouble._asdict() for trouble in troubles.find(vault)],
         "recent": _recent(vault),
-        "waiting": [{"id": row.shown_id, "rule": row.rule, "status": row.status} for row in waiting],
+        "waiting": [
+            {"id": row.shown_id, "rule": row.rule, "status": row.status or "unknown"} for row in waiting
+        ],
         "proposals": list(files.list_notes(vault.root, vault.proposals)),
         "context": {
             "budget": vault.settings["budgets"]["context"],

@@ -59,5 +59,6 @@ def runnable(advice: str) -> str:
         return advice
     script = which("amvault", path=os.path.dirname(sys.executable))
     words = [script] if script else [sys.executable, "-m", "amvault"]
-    program = shlex.join(word.replace(os.sep, "/") for word in words)
+    # tools/run.py says how the person has started it.
+    program = os.environ.get("AMVAULT_STARTED_AS") or shlex.join(word.replace(os.sep, "/") for word in words)
     return re.sub(r"`vault-check(?=[ `])", "`amvault check", advice).replace("`amvault ", f"`{program} ")

@@ -13,7 +13,6 @@ from amvault.vault.claims import Claim, Membership
 from amvault.vault.projects import WORKPLACE_CACHE, Project, find_project, list_projects, repos_of
 from amvault.vault.vault import Vault
 
-STATE = "checkouts"
 KEEP = 200
 
 
@@ -27,12 +26,25 @@ def main_checkout(folder: Path) -> Path | None:
 def remember(vault: Vault, folder: Path) -> None:
     """Note that the repository of `folder` is on this machine, and the project that it first belongs to."""
     folder = folder.resolve()
-    place, seen = str(code_checkout(folder) or folder), vault.load_state(STATE) or []
+    place, seen = str(code_checkout(folder) or folder), vault.load_state(claims.PLACES) or []
     if place not in seen and vault.relative(place) is None:
-        vault.save_state(STATE, [*seen[-KEEP:], place])
+        vault.save_state(claims.PLACES, [*seen[-KEEP:], place])
     is_new = vault.relative(folder) is None and not claims.remembered(vault, folder)[1]
     if is_new and (claim := claims.winner(vault, repos_of(list_projects(vault)), folder)):
         claims.store(vault, claim.root, Membership(digest(claim.project), claim.is_sure))
+
+
+def assign(vault: Vault, folder: Path, project: str) -> None:
+    """Remember a folder that was given a project. That holds even if only another's name fits the folder."""
+    remember(vault, folder)
+    folder, listed = folder.resolve(), repos_of(list_projects(vault))
+    if code_checkout(folder) == folder and not claims.remembered(vault, folder)[1]:
+        told = _mark_of(list(claims.claims_on(listed, folder)))
+        claims.store(vault, folder, Membership(digest(project), True, told))
+
+
+def _mark_of(by_overviews: list[Claim]) -> str:
+    return digest(repr([claim.project for claim in by_overviews]))
 
 
 def take_notice(vault: Vault, folder: Path) -> str:
@@ -52,7 +64,7 @@ def take_notice(vault: Vault, folder: Path) -> str:
         )
     by_overviews = list(claims.claims_on(listed, folder))
     notice = _notice(vault, before, claim, by_overviews)
-    told = digest(repr([other.project for other in by_overviews])) if notice else ""
+    told = _mark_of(by_overviews) if notice else ""
     now = Membership(digest(claim.project), claim.is_sure, told)
     if now == membership:
         return ""
@@ -114,7 +126,7 @@ def detach(vault: Vault, folder: Path, *, dry_run: bool) -> None:
 
 def known(vault: Vault) -> list[Path]:
     """List the repositories that were seen in use, and the working folder's."""
-    places = dict.fromkeys([*map(Path, vault.load_state(STATE) or []), code_checkout(Path.cwd())])
+    places = dict.fromkeys([*map(Path, vault.load_state(claims.PLACES) or []), code_checkout(Path.cwd())])
     return [place for place in places if place and place.is_dir() and vault.relative(place) is None]
 
 

@@ -15,7 +15,7 @@ from amvault.base.remotes import code_checkout, identities, same_repository, spl
 from amvault.base.words import name_words
 from amvault.vault.vault import Vault
 
-STATE = "memberships"
+STATE, PLACES = "memberships", "checkouts"  # The latter lists the folders that were seen in use.
 
 Listed = dict[str, list[str]]  # the `repos` of each project, by the project's name
 
@@ -63,10 +63,14 @@ def claims_on(listed: Listed, folder: Path) -> Iterator[Claim]:
 
 def winner(vault: Vault, listed: Listed, folder: Path) -> Claim | None:
     """Return the claim that counts: the remembered one, unless the overviews hand the folder over."""
-    claims = list(claims_on(listed, folder))
-    first = next(iter(claims), None)
     root, membership = remembered(vault, folder)
     project = member_of(listed, membership)
+    claims = [
+        claim
+        for claim in claims_on(listed, folder)
+        if claim.project == project or not _is_for_a_namesake(vault, listed, claim)
+    ]
+    first = next(iter(claims), None)
     if not (project and membership) or (first and root in first.root.parents):
         return first
     if sure := [claim for claim in claims if claim.root == root and claim.is_sure]:
@@ -74,6 +78,23 @@ def winner(vault: Vault, listed: Listed, folder: Path) -> Claim | None:
     if not membership.is_sure and any("/" in split_repo(entry)[0] for entry in listed[project]):
         return first  # The name was a guess, and the project has since listed its real repository.
     return Claim(project, root, membership.is_sure)
+
+
+def _is_for_a_namesake(vault: Vault, listed: Listed, claim: Claim) -> bool:
+    """Tell whether only a name fits, and the project is that of an unrelated repository of this name."""
+    known = (Path(place) for place in vault.load_state(PLACES) or [])
+    namesakes = [place for place in known if place.name == claim.root.name and place != claim.root]
+    if not namesakes or git.checkout_of(claim.root) != claim.root:
+        return False
+    if claim.is_sure and identities(claim.root)[0]:
+        return False
+    history = git.first_commits(claim.root)
+    return any(
+        git.checkout_of(place) == place
+        and member_of(listed, remembered(vault, place)[1]) == claim.project
+        and (git.first_commits(place) != history if history else not identities(place)[0])
+        for place in namesakes
+    )
 
 
 def member_of(listed: Listed, membership: Membership | None) -> str | None:

@@ -11,6 +11,10 @@ from amvault.base.text import counted
 from amvault.vault.vault import Vault
 
 MAX_NAMED = 10
+NO_IDENTITY = (
+    'git does not know your name. Tell it with `git config --global user.name "NAME"` '
+    'and `git config --global user.email "ADDRESS"`.'
+)
 HELD = f"{LOCAL}/held"  # a record of each correction that was saved during a merge or a rebase
 
 

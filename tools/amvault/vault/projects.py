@@ -145,9 +145,8 @@ def find_project(vault: Vault, name: str | None, folder: Path | None = None) -> 
         if project := named_project(vault, name):
             return project
         near = did_you_mean(name, [project.name for project in list_projects(vault)])
-        raise VaultError(
-            f"There is no project {name}. {near} To start a new project, run `amvault new project NAME`."
-        )
+        start = "" if near.startswith("Did you mean") else " To start it, run `amvault new project NAME`."
+        raise VaultError(f"There is no project {name}. {near}{start}")
     return workplace(vault, folder or Path.cwd()).project
 
 

@@ -17,6 +17,7 @@ from amvault.base.markdown.properties import with_property
 from amvault.base.paths import COMMON_NAMES, first_free, has_links, is_note, path_fault, slug, stem
 from amvault.base.text import decode, fold, one_line, spliced
 from amvault.checks import baseline
+from amvault.lessons import in_force
 from amvault.lessons.compacted import DROPPED, items_in, kept_items
 from amvault.vault.note import Note, escaped
 from amvault.vault.projects import ENDINGS, Project, is_feedback, named_project, project_of
@@ -128,6 +129,12 @@ def _folder_moves(change: Change, source: str, target: str) -> tuple[dict[str, s
     moves = {path: target + path[len(source) :] for path in listing.files}
     if posixpath.dirname(source) == posixpath.dirname(target) == vault.folders["projects"]:
         old, new = (Project(vault, posixpath.basename(path)) for path in (source, target))
+        change.notices += [
+            f'The rule "{rule.title}" exempts {old.name} by that name, so it now holds in {new.name}. '
+            f"To keep the exemption, correct `not_in` in {rule.path}."
+            for rule in in_force.of_rules(vault)
+            if rule.holds_in(new) and not rule.holds_in(old)
+        ]
         for ending in ENDINGS:
             renamed = f"{new.memory}/{new.name}-{ending}.md"
             if old.file(ending) in moves and renamed not in moves.values():

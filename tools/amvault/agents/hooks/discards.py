@@ -1,4 +1,4 @@
-"""Which of the human's uncommitted edits a script would discard through git."""
+"""Which of the human's edits a script would discard through git, committed or not."""
 
 import os
 import re
@@ -42,14 +42,18 @@ def _listings(call: Call, folder: Path) -> Iterator[list[str]]:
     match call.program:
         case "reset" if call.has("--hard"):
             yield [*UNCOMMITTED]
+            yield from ([*UNSTAGED, commit] for commit in operands[:1])
+        case "revert":
+            yield from ([*UNSTAGED, commit if ".." in commit else f"{commit}^!"] for commit in operands)
         case "restore" if operands and (call.has("--worktree|-S?W") or not call.has("--staged|-S")):
             from_commit = call.has("--source|-s|--staged|-W?S")
-            yield [*(UNCOMMITTED if from_commit else UNSTAGED), "--", *operands]
+            source = call.options.get("--source") or call.options.get("-s") or "HEAD"
+            yield [*UNSTAGED, *([source] if from_commit else []), "--", *operands]
         case "checkout" | "switch":
             has_commit = bool(operands and git.commit_named(folder, operands[0]))
             paths = operands[1:] if has_commit else operands
             if paths and call.program == "checkout" and not call.has("-[a-z]*[bB]|--orphan"):
-                yield [*(UNCOMMITTED if has_commit else UNSTAGED), "--", *paths]
+                yield [*UNSTAGED, *(operands[:1] if has_commit else []), "--", *paths]
             elif call.has("-[a-z]*f|--force$|--discard-changes"):
                 yield [*UNCOMMITTED]
         case "stash":

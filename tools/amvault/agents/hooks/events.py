@@ -98,6 +98,7 @@ class Hook:
         return own if own.project else own._replace(project=named_project.active(self.vault, self.session))
 
     def start(self, event: str = "start") -> Answer:
+        from amvault.agents import instruction_files
         from amvault.recall.status import headline
         from amvault.vault import checkouts
         from amvault.write.transaction.apply import restore_after_abort
@@ -105,11 +106,15 @@ class Hook:
         source = self._field("source") if event == "start" else ""
         if source in ("compact", "clear"):
             self.compact()
+        if source == "clear":
+            named_project.forget(self.session)
         line = ""
         if event == "start" and not self.subagent_id:
             restore_after_abort(self.vault)
             line = headline(self.vault, self.workplace.project, self.folder)
-            line = runnable(f"{line or 'amvault:'} {self.news}" if self.news else line)
+            if news := " ".join(filter(None, [self.news, instruction_files.take_notice(self.vault)])):
+                line = f"{line or 'amvault:'} {news}"
+            line = runnable(line)
         if self.own_workplace.project:
             checkouts.remember(self.vault, self.folder)
         if source in self.host.drops_context_on:  # The next prompt brings it instead.
@@ -137,6 +142,7 @@ class Hook:
         others = {
             other.name for folder in self.folders[1:] if (other := workplace(self.vault, folder).project)
         }
+        others.update(named_project.mentioned(self.session))
         notice += "".join(
             f"{named_project.how_to_open(name)}\n"
             for name in sorted(others)
@@ -234,12 +240,10 @@ class Hook:
 
     def _along_with(self, call: ToolCall, told: str) -> Answer:
         """Give the agent what it should know about a call that may go ahead."""
-        written = (
-            named_project.written_to(call, self.vault)
-            if call.writes and not self.own_workplace.project
-            else []
-        )
-        opened, line = self._turn_to(written)
+        came_up = named_project.started_by(call, self.vault, self.session)
+        if call.writes and not self.own_workplace.project:
+            came_up += named_project.written_to(call, self.vault)
+        opened, line = self._turn_to(came_up)
         is_unjudged = call.is_cut_short
         if is_unjudged and not self.host.can_tell:  # Such a host hears only denials, so it gets one, once.
             event = ("unjudged", str(len(call.script)))
@@ -268,7 +272,8 @@ class Hook:
                 history.count(
                     OVERRIDDEN if verdict.outcome == "exception" else STOPPED, hit.lesson, call.shown
                 )
-        if verdict.outcome == "stopped":  # The person is then told if the agent removes the check.
+        # The person is then told if the agent removes the check.
+        if verdict.outcome in ("stopped", "asked", "ask-first"):
             watch.observe_all(self.vault)
 
     def reply(self) -> None:

@@ -29,8 +29,8 @@ def objection(vault: Vault, call: ToolCall, folder: str, is_shell_folder: bool =
             )
     if path := next(discarded(vault, call.runs), None):
         return (
-            f"This command would discard an uncommitted edit of {path}, which belongs to the human. "
-            "Name only the files that you changed, or ask the human to commit or discard that edit."
+            f"This command would discard an edit of {path}, which belongs to the human. "
+            "Name only the files that you changed, or ask the human to do it."
         )
     return None
 

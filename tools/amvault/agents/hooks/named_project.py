@@ -2,25 +2,44 @@
 
 import re
 
+from amvault.base.paths import slug
 from amvault.base.text import fold
 from amvault.calls.tool_call import ToolCall
-from amvault.lessons.session import Session
+from amvault.lessons.session import Session, since_last
 from amvault.vault.caller import runnable
 from amvault.vault.projects import Project, list_projects, project_of
 from amvault.vault.vault import Vault
 
 ACTIVE, MENTIONED = "project", "mentioned"  # the session's events
+CLEARED = "/cleared"  # as the value of both; no project has such a name
 MAX_PROMPT = 2000  # What follows is mostly pasted.
+ADDRESS = re.compile(r"(?<!\S)(?:\S+://|\S+@|[~.]*[/\\])\S+")  # of a web page, a mailbox or a file
+
+
+def _noted(session: Session, event: str) -> list[str]:
+    return since_last(CLEARED, session.values(event))
+
+
+def forget(session: Session) -> None:
+    """Start afresh, as the person has cleared the conversation."""
+    session.note((ACTIVE, CLEARED), (MENTIONED, CLEARED))
+
+
+def mentioned(session: Session) -> list[str]:
+    """Return the projects that have come up besides the active one."""
+    return _noted(session, MENTIONED)
 
 
 def active(vault: Vault, session: Session) -> Project | None:
-    chosen = [Project(vault, name) for name in session.values(ACTIVE)[:1]]
+    chosen = [Project(vault, name) for name in _noted(session, ACTIVE)[:1]]
     return chosen[0] if chosen and (vault.root / chosen[0].folder).is_dir() else None
 
 
 def named_in(prompt: str, vault: Vault) -> list[Project]:
     """Return the projects whose whole name or title stands in a prompt, and not just within a longer one."""
-    text, named = fold(prompt[:MAX_PROMPT]), {}
+    inside = f"/{vault.folders['projects']}/"
+    text = fold(ADDRESS.sub(lambda found: found[0].partition(inside)[2] or " ", prompt[:MAX_PROMPT]))
+    named = {}
     names = [
         (fold(name), project) for project in list_projects(vault) for name in (project.name, project.title)
     ]
@@ -38,11 +57,18 @@ def written_to(call: ToolCall, vault: Vault) -> list[Project]:
     return [project for project in list_projects(vault) if project.name in names]
 
 
+def started_by(call: ToolCall, vault: Vault, session: Session) -> list[Project]:
+    """Return the projects that a call is about to start, if another is active. They must not be mixed up."""
+    commands = (run.operands for run in call.runs if run.program in ("amvault", "run.py"))
+    titles = [words[2] for words in commands if words[:2] == ["new", "project"] and words[2:]]
+    return [Project(vault, slug(title, "project")) for title in titles] if active(vault, session) else []
+
+
 def note(session: Session, projects: list[Project]) -> tuple[Project | None, list[Project]]:
     """Return the project that has now become active, if any, and the others that are new to the session."""
-    if not session.values(ACTIVE) and len(projects) == 1:
+    if not _noted(session, ACTIVE) and len(projects) == 1:
         return (projects[0] if session.note((ACTIVE, projects[0].name)) else None), []
-    known = {*session.values(ACTIVE), *session.values(MENTIONED)}
+    known = {*_noted(session, ACTIVE), *mentioned(session)}
     others = [project for project in projects if project.name not in known]
     return None, others if session.note(*((MENTIONED, other.name) for other in others)) else []
 

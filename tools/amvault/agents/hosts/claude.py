@@ -10,6 +10,8 @@ from amvault.agents.host_files.config_file import ConfigFile, Entry
 from amvault.agents.hosts.host import Answer, Host, with_flags
 from amvault.agents.hosts.own_memory import Memory, OwnMemory, spells_a_path
 from amvault.agents.hosts.wiring import ACCESS, DENY, Wiring
+from amvault.base.files import read_bytes
+from amvault.base.text import decode
 from amvault.calls.tool_call import ToolKind
 from amvault.vault.vault import Vault
 
@@ -67,6 +69,16 @@ class Claude(Host):
         "Monitor": ToolKind.BASH,
     }
     hooks_switch = ("settings.json", ("disableAllHooks",), True)
+
+    def instruction_files(self) -> list[Path]:
+        """Add the files that a line such as `@~/style.md` brings in."""
+        files = super().instruction_files()
+        for file in files:  # The list grows as we go, since such a file may name further ones.
+            for name in re.findall(r"(?<!\S)@(\S+\.md)\b", decode(read_bytes(file) or b"").text):
+                named = Path(os.path.abspath(file.parent / os.path.expanduser(name)))
+                if named not in files and os.path.isfile(named):
+                    files.append(named)
+        return files
 
     def entries(self, wiring: Wiring) -> Iterator[Entry]:
         settings = self.folder() / "settings.json"

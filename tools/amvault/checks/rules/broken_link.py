@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator
 
 from amvault.base.cache import digest
-from amvault.base.paths import stem
+from amvault.base.paths import is_under, stem
 from amvault.base.text import fold, one_line
 from amvault.checks.finding import Finding
 from amvault.checks.inputs import Survey
@@ -23,7 +23,9 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    if not (broken := [link for link in survey.doubtful_links if not link.target]):
+    # A copied instruction file links to files beside its original.
+    links = (link for link in survey.doubtful_links if not is_under(link.source, survey.vault.adopted))
+    if not (broken := [link for link in links if not link.target]):
         return
     missing = {fold(stem(link.name)) for link in broken}
     aliases: dict[str, str] = {}

@@ -14,7 +14,7 @@ PLACEHOLDER = "BRANCH"
 def as_meant(typed: str) -> list[str]:
     # No branch's name holds a space, so a text that has some is a list.
     names = (name for line in lines(typed) for name in re.split(r"[\s,|]+", line.strip()))
-    return [name.removeprefix("refs/heads/") for name in names if name != "or"]
+    return [re.sub("^(?:refs/heads|origin)/", "", name) for name in names if name != "or"]
 
 
 def fault(pattern: str) -> str | None:

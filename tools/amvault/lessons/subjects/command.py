@@ -22,6 +22,13 @@ SECOND_COMMAND = rf"{MANAGER} (?:install|add|i|push|commit) .*\b(?:git|p?npm|yar
 ONE_COMMAND = ONE_EACH.format("command", "npm install", "yarn add")
 # The forms that read as a command, but match none that an agent would run. Quoted text is not searched.
 MISTAKES = {
+    r"^(?:mcp_[a-z]\w+_\w+|Task|web_fetch|web_search|webfetch)(?: |$)": (
+        "a tool is named mcp__SERVER__TOOL, WebFetch, WebSearch or Agent, whatever your agent calls it"
+    ),
+    r"^(?:Read|Edit|Write) ": "no check sees a read. To stop a change to a file, use a check on files",
+    r"^(?:DROP|DELETE|TRUNCATE|ALTER|UPDATE) ": 'name the program too, as in psql "*DROP TABLE*"',
+    r"^(?:commit|push|merge|rebase)$": "it lacks its program. Put git before it",
+    r"^(?:done|finish|finished|end)$": "it is no command. For the end of the agent's turn, leave this out",
     rf"{SENTENCE}|[a-z]\.$|\s\(|:(?:\s|$)": (
         "it reads as a sentence. Give only the command, as you would type it"
     ),
@@ -39,7 +46,16 @@ def as_meant(typed: str) -> list[str]:
     if pattern := expression.as_meant(typed):
         return [pattern]
     commands = (DASH.sub("--", line.replace("\xa0", " ")) for line in lines(typed))
-    return [QUOTED.sub(r'"\1"', command).removeprefix("$ ") for command in commands]
+    return [_completed(QUOTED.sub(r'"\1"', command).removeprefix("$ ")) for command in commands]
+
+
+def _completed(pattern: str) -> str:
+    """Spell out the short forms that people know from their agents' permission settings."""
+    if re.fullmatch(r"mcp__(?:(?!__)[\w-])+", pattern):  # all tools of one server
+        return f"{pattern}__*"
+    if site := re.fullmatch(r"WebFetch[ (](?:domain:)?([\w-]+(?:\.[\w-]+)+)\)?", pattern):
+        return f"WebFetch *{site[1]}*"
+    return re.sub(r"^(git \w+|\w+ (?:install|add|publish)):\*$", r"\1", pattern)
 
 
 def fault(pattern: str) -> str | None:
@@ -118,7 +134,8 @@ def _matches(pattern: str, run: Call) -> bool:
 
 
 def _has_variables(run: Call, variables: list[str]) -> bool:
-    return all(any(command_words.matches_word(wanted, word) for word in run.prefix) for wanted in variables)
+    given = [*run.prefix, *run.arguments]  # make and rake take variables after their targets.
+    return all(any(command_words.matches_word(wanted, word) for word in given) for wanted in variables)
 
 
 def _is_excepted(pattern: str, run: Call, exceptions: Sequence[str]) -> bool:

@@ -94,6 +94,10 @@ def _has_arguments(program: str, wanted: list[str], arguments: list[str]) -> boo
         at = possible.index(wanted[0])
         if wanted[0] in ("install", "add") and "run" in possible[:at]:  # That is a script of the project.
             return False
+        if (program, wanted[0]) == ("npm", "run") and wanted[1:] and not wanted[1].startswith("-"):
+            script = spellings.subcommand_in(arguments[arguments.index("run") + 1 :])
+            if not matches_word(wanted[1], script):
+                return False
         # The options before git's subcommand are git's own: `git -C app switch` has no `switch -C`.
         arguments = arguments[at:] if program == "git" else arguments
     pattern, given = _split(program, wanted), _split(program, arguments)

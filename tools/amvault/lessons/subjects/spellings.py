@@ -31,6 +31,7 @@ LEADING_ON = ("run", "exec", "dlx", "x", "global", "workspace", "recursive")  # 
 WITH_WORD_OPTIONS = (
     "find go terraform tofu java javac ffmpeg gcc clang openssl xcodebuild dotnet pwsh powershell"
 )
+ATTACHED_MESSAGE = r"^(--message(?==)|-[ans]*m)=?(?=.)"
 HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 
 
@@ -45,6 +46,8 @@ def respelled(words: list[str], subcommand: str = "") -> tuple[str, list[str]]:
     subcommand = subcommand_in(arguments) or subcommand
     spellings = SPELLINGS.get(f"{program} {subcommand}") or SPELLINGS.get(program, "")
     usual = dict(pair.split("=") for pair in spellings.split())
+    if (program, subcommand) == ("git", "commit"):  # The message may be attached to its option.
+        arguments = [part for word in arguments for part in re.split(ATTACHED_MESSAGE, word) if part]
     at = arguments.index(subcommand) if subcommand in arguments else len(arguments)
     arguments = [
         usual.get(word, word) if word.startswith("-") or position == at else word

@@ -1,6 +1,7 @@
 """Choosing each piece's project and name."""
 
 from functools import cached_property
+from pathlib import Path
 
 from amvault.base.errors import VaultError
 from amvault.base.paths import COMMON_NAMES, first_free, is_note, path_fault, slug, stem
@@ -41,6 +42,7 @@ class Placer:
         self.change, self.vault = change, change.vault
         self.chosen = project or ""
         self.projects: dict[Owner, Project] = {}
+        self.started: dict[Path, str] = {}  # the new project of each repository on this machine
         self.taken = {name.removesuffix(".md") for name in change.resolver.by_name}
 
     def earlier_copy(self, piece: Piece, path: str) -> str:
@@ -61,12 +63,18 @@ class Placer:
         return {note.value("imported_from") or note.value("source"): note.path for note in notes}
 
     def new_path(self, piece: Piece) -> str:
-        if piece.kind == "proposal":
+        if piece.kind == "proposal" or self._is_about_no_project(piece):
             return f"{self.vault.proposals}/{self._free_name(piece, piece.agent or 'imported')}.md"
         project = self._chosen_project if self.chosen else self._project_for(piece.owner)
         self.projects[piece.owner] = project
         folder = project.feedback if piece.kind == "feedback" else project.memory
         return f"{folder}/{self._free_name(piece, project.name)}.md"
+
+    def _is_about_no_project(self, piece: Piece) -> bool:
+        """Tell whether an agent learnt a piece in the home folder or the vault's, where any work is done."""
+        folder = piece.owner.folder
+        is_general = bool(folder and folder.resolve() in (Path.home().resolve(), self.vault.root))
+        return is_general and not self.chosen and piece.owner not in self.projects
 
     def _free_name(self, piece: Piece, prefix: str) -> str:
         """Choose a note's name. A file keeps its own if it can, so that links to it stay as written."""
@@ -104,7 +112,10 @@ class Placer:
             return known
         elif owner.folder and (owner.folder / ".git").exists():
             remotes.append(name)
-        return self._new(masked(name).strip() or "imported", remotes[:1])
+        project = self._new(masked(name).strip() or "imported", remotes[:1])
+        if owner.folder and (owner.folder / ".git").exists():
+            self.started[owner.folder] = project.name
+        return project
 
     def _new(self, title: str, repos: list[str]) -> Project:
         project = new_project(self.change, title, repos)

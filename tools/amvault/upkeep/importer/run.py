@@ -16,6 +16,7 @@ from amvault.upkeep.importer.convert import Linker, as_note, source_of
 from amvault.upkeep.importer.pieces import Piece, read_pieces
 from amvault.upkeep.importer.placing import Placer, of_project
 from amvault.upkeep.importer.stores import Stores
+from amvault.vault import checkouts
 from amvault.vault.caller import refuse_agent
 from amvault.vault.note import Note
 from amvault.vault.projects import Project, is_archived, is_feedback, project_of
@@ -41,6 +42,7 @@ class Import:
 
     def __init__(self, vault: Vault, paths: list[str], project: str | None, *, force: bool) -> None:
         self.vault, self.project, self.force = vault, project, force
+        self.started: dict[Path, str] = {}
         stores = Stores(vault)
         places = [_require_outside(vault, path) for path in paths] or stores.usual_places()
         outside = [place for place in places if not overlaps(vault, place)]
@@ -63,6 +65,8 @@ class Import:
 
     def run(self, *, dry_run: bool = False) -> tuple[Change, list[Imported]]:
         change, notes = apply(self.vault, self._plan, dry_run=dry_run)
+        for checkout, project in self.started.items() if change.id else ():
+            checkouts.assign(self.vault, checkout, project)
         change.notices += self.notices
         if changed := sum(note.action == "changed" for note in notes):
             originals = counted(changed, "original")
@@ -82,7 +86,9 @@ class Import:
         ledger, home = _ledger(change), Path.home().resolve()
         keys = {piece: _ledger_key(piece, home) for piece in self.pieces}
         earlier = {piece: ledger[key] for piece, key in keys.items() if key in ledger}
-        placed = self._place(Placer(change, self.project), earlier)
+        placer = Placer(change, self.project)
+        placed = self._place(placer, earlier)
+        self.started = placer.started
         linker = Linker(change, {piece: note.path for piece, note in placed.items() if note.path})
         for piece, (source, path, action) in placed.items():
             if action in ("add", "replace"):

@@ -313,9 +313,11 @@ def _commit(vault: Vault, waiting: Path, *, has_lock: bool) -> list[str]:
     try:
         return backlog.settle(vault, waiting)
     except git.GitError as error:
+        is_unknown = shutil.which("git") and not git.has_identity(vault.root)
+        cause = git_state.NO_IDENTITY if is_unknown else str(error)
         return [
             (
-                f"Saved, but not committed to git's history: {str(error).rstrip('.')}. "
+                f"Saved, but not committed to git's history: {cause.rstrip('.')}. "
                 "The toolkit tries again with its next change."
             )
         ]

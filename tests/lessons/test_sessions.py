@@ -219,6 +219,8 @@ DIFF = "<<'END'\n--- a/src/a.js\n+++ b/src/a.js\n@@ -1 +1 @@\n-x\n+debugger\nEND
         ({"never_run": "rake db:drop", "unless": "RAILS_ENV=test"}, "rake db:drop RAILS_ENV=prod", "deny"),
         ({"never_run": "git commit -m"}, "git commit --message='fix'", "deny"),
         ({"never_run": "git commit -m"}, 'git commit -am"fix it"', "deny"),
+        ({"never_run": "gh pr create", "unless": "gh pr create --draft"}, "gh pr create -d --fill", ""),
+        ({"never_run": "docker compose down -v"}, "docker compose down --volumes", "deny"),
         ({"never_run": "git push:*"}, "git push origin", "deny"),
         ({"never_run": "npm run dev"}, "npm run build -- --mode dev", ""),
         ({"never_run": "npm run dev"}, "npm run --silent dev -- --port 1", "deny"),

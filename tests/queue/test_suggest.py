@@ -3,6 +3,7 @@ from itertools import combinations
 
 import pytest
 
+from amvault.lessons.likeness import are_opposite
 from helpers import DATA, fake_key
 from terminal import HEADER, QUEUE
 
@@ -68,3 +69,15 @@ def test_one_lesson_in_three_wordings_is_one_suggestion(my):
     assert [each["notes"] for each in my.run("queue", "suggest", "--json").json["suggestions"]] == [
         sorted(notes)
     ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("Run the test suite before pushing", "Never push before the tests pass", False),
+        ("Never push without asking", "Push without asking", True),
+        ("Use pnpm, never npm", "Use npm, not pnpm", True),
+    ],
+)
+def test_a_negation_with_a_condition_is_no_opposite(one, other, expected):
+    assert are_opposite(one, other) == expected

@@ -24,6 +24,7 @@ ALLOWING = (
     r"(?<!not )(?<!longer )\b(?:fine|ok|okay|allowed|welcome|optional|will do|you (?:may|can))\b(?! not)"
     r"|\bno longer (?:banned|forbidden)"
 )
+CONDITION = r"\b(?:before|without|unless|until|except)\b(.*)"
 EMPTY_VERBS = {"run", "write", "say", "put", "add", "now", "ever", "anymor"}
 TURNING = "again back go switch prefer always directly straight"  # words that add no subject to a reversal
 COMPARISONS = {"over", "than", "instead", "prefer"}
@@ -51,6 +52,8 @@ def _stance(title: str) -> Stance:
             stance.rejected.update(stems(re.sub(FORBIDDING, "", clause)))
             continue
         before, *after = [clause] if allows else re.split(NEGATING, clause, maxsplit=1)
+        if condition := re.search(CONDITION, "".join(after)):  # "Never push before the tests" asks for tests.
+            before, after = f"{before} {condition[1]}", []
         wanted = stems(re.sub(ALLOWING, "", before)) - EMPTY_VERBS
         stance.wanted.update(wanted)
         stance.rejected.update(stems("".join(after)) - EMPTY_VERBS)
@@ -80,8 +83,7 @@ def reverses(title: str, earlier: Lesson) -> bool:
     asked_for = new.invited - stems(TURNING)
     if asked_for and asked_for <= ruled_out and not new.rejected & ruled_out:
         return True
-    has_condition = re.search(r"(?i)\b(?:before|without|unless|until|except|only|in place of)\b", title)
-    return bool(new.rejected) and new.rejected <= old.invited - old.rejected and not has_condition
+    return bool(new.rejected) and new.rejected <= old.invited - old.rejected
 
 
 def gist(rule: str) -> set[str]:

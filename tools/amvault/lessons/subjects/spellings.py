@@ -15,6 +15,8 @@ SPELLINGS = {
     "rm": "-R=-r --recursive=-r --force=-f",
     "sed": "--in-place=-i",
     "curl": "--insecure=-k",
+    "gh pr": "--draft=-d",
+    "docker compose": "--volumes=-v",
     "git push": "--force=-f --delete=-d --dry-run=-n",
     "git commit": "--message=-m --all=-a --no-verify=-n",
     "git add": "--all=-A --force=-f --dry-run=-n",

@@ -65,15 +65,16 @@ def test_a_correction_outlives_the_abort_and_other_writes_are_refused(my, operat
     assert is_all_committed(my)
 
 
+@pytest.mark.parametrize("then", [("check", "--fix"), ("hook", "start")])
 @pytest.mark.parametrize("operation", sorted(STARTS.keys() - ABORTS.keys()))
-def test_a_correction_that_was_staged_before_the_abort_is_named_and_comes_back(my, operation):
+def test_a_correction_that_was_staged_before_the_abort_is_named_and_comes_back(my, operation, then):
     start(my.into_git(), operation)
     my.run(*CORRECT)
     my.git("add", "--all")
     abort(my, operation)
     assert f"not committed: {NEW}" in my.run("status").out
     assert NEW in my.run("hook", "pre-push", "--vault", my).err
-    my.run("check", "--fix", code=None)
+    my.run(*then, "--vault", my, code=None)
     assert "Ask before you delete." in my.read(NEW)
     assert is_all_committed(my)
 

@@ -10,8 +10,6 @@ from amvault.base.paths import first_free, slug
 from amvault.vault import adopted
 from amvault.vault.note import Note, note_from
 from amvault.vault.vault import Vault
-from amvault.write.transaction.apply import apply
-from amvault.write.transaction.change import Change
 
 
 class InstructionFile(NamedTuple):
@@ -48,6 +46,8 @@ def to_offer(vault: Vault) -> list[InstructionFile]:
 
 def adopt(vault: Vault, files: list[InstructionFile]) -> None:
     """Copy instruction files into the rules. The caller makes sure that the person has said yes."""
+    from amvault.write.transaction.apply import apply  # Every start loads this module, and few write.
+    from amvault.write.transaction.change import Change
 
     def plan(change: Change) -> None:
         change.summary = "Make my instruction files rules for every agent"

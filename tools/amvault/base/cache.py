@@ -2,10 +2,10 @@
 
 import json
 import os
+from _blake2 import blake2b  # as in hashlib, which would also load OpenSSL for every tool call
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -55,8 +55,8 @@ def digest(text: str) -> str:
 @cache
 def code_version() -> str:
     """Return a hash that changes with any edit of the toolkit, so that new code never trusts old results."""
-    folders = os.walk(Path(__file__).parent.parent)
-    paths = sorted(
-        f"{folder}/{name}" for folder, _, names in folders for name in names if name.endswith(".py")
-    )
+    paths = []
+    for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        paths += [f"{folder}/{name}" for name in sorted(names) if name.endswith(".py")]
     return digest(repr([(path, files.stamp_of(path)) for path in paths]))

@@ -5,7 +5,6 @@ import re
 import stat
 import time
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -178,6 +177,8 @@ def replace(path: Path, data: bytes, mode: int | None = None, *, sync: bool = Tr
 
 def version_of(data: bytes | None) -> str:
     """Return a short hash that tells one content of a file from another."""
+    from hashlib import sha256  # It is slow to load, and the tool hook does without.
+
     return "none" if data is None else sha256(data).hexdigest()[:16]
 
 

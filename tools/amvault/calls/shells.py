@@ -3,7 +3,7 @@
 import re
 import shlex
 import time
-from base64 import b64decode
+from binascii import a2b_base64
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -60,7 +60,7 @@ def _powershell_run_by(call: Call) -> str:
             return " ".join(rest)
         elif len(word) > 1 and "-encodedcommand".startswith(word) and rest:
             with suppress(ValueError):
-                return b64decode(rest[0]).decode("utf-16-le")
+                return a2b_base64(rest[0]).decode("utf-16-le")
         elif " " in word and "-file" not in map(str.lower, words):  # Windows PowerShell needs no -Command.
             return " ".join(words[at:])
     return "\n".join(text for text in call.given if isinstance(text, str))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
 from amvault.base import user_state
@@ -22,8 +21,15 @@ class Session:
     """
 
     def __init__(self, host: str = "", session_id: str = "", subagent_id: str = "") -> None:
-        self.id = session_id and f"{host}-{sha256(session_id.encode(errors='replace')).hexdigest()[:10]}"
+        self._host, self._given_id = host, session_id
         self._context = f"context-{digest(subagent_id)[:8]}"  # names the events of this agent's context
+
+    @cached_property
+    def id(self) -> str:
+        from hashlib import sha256  # It is slow to load, and most tool calls need no session.
+
+        hashed = sha256(self._given_id.encode(errors="replace")).hexdigest()[:10]
+        return self._given_id and f"{self._host}-{hashed}"
 
     @cached_property
     def file(self) -> Path:
@@ -40,10 +46,12 @@ class Session:
 
     def note(self, *events: Event) -> bool:
         """Add some events, and tell whether they will last."""
+        if not events:  # Most calls add none, and finding the file takes a twentieth of a hook's time.
+            return bool(self._given_id)
         is_new = not self.events
         self.events.extend(events)
         try:
-            if self.id and events:
+            if self.id:
                 if is_new:
                     user_state.forget_older(self.file.parent, KEEP_DAYS)
                 user_state.append_line(self.file, "\n".join(map(" ".join, events)))

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from amvault.base.cache import digest
 from amvault.lessons import in_force
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.losses import losses, single_checks
@@ -35,15 +36,26 @@ def observe(vault: Vault, scopes: Iterable[Project | None], announced: Container
     stored = repr(state)
     for project in scopes:
         name, version = project.name if project else "", in_force.version(vault, project)
-        seen = state["seen"].get(name)
-        if not version or not seen or seen["version"] != version:
+        if not version or state["seen"].get(name) != version:
             now = in_force.of_project(project) if project else in_force.of_rules(vault)
-            before = [Lesson(**fields, text="", when="") for fields in seen["lessons"]] if seen else []
-            state["log"] += _changes(name, before, now, announced, is_first_look=not seen)
-            lessons = [{field: getattr(lesson, field) for field in COMPARED} for lesson in now]
-            state["seen"][name] = {"version": version, "lessons": lessons}
+            is_first_look = name not in state["seen"]
+            before = [] if is_first_look else _last_seen(vault, name)
+            state["log"] += _changes(name, before, now, announced, is_first_look)
+            state["seen"][name] = version
+            _keep(vault, name, now)
     if repr(state) != stored:
         vault.save_state(STATE, state)
+
+
+def _last_seen(vault: Vault, project: str) -> list[Lesson]:
+    """Return a project's lessons as they were last seen. They have their own file, which few starts need."""
+    stored = vault.load_state(f"{STATE}-{digest(project)}") or []
+    return [Lesson(**fields, text="", when="") for fields in stored]
+
+
+def _keep(vault: Vault, project: str, lessons: list[Lesson]) -> None:
+    stored = [{field: getattr(lesson, field) for field in COMPARED} for lesson in lessons]
+    vault.save_state(f"{STATE}-{digest(project)}", stored)
 
 
 def report_slow(vault: Vault, lesson: Lesson) -> None:
@@ -63,6 +75,7 @@ def rename_project(vault: Vault, old: str, new: str) -> None:
     state = _state(vault)
     if old in state["seen"]:
         state["seen"][new] = state["seen"].pop(old)
+        _keep(vault, new, _last_seen(vault, old))
         vault.save_state(STATE, state)
 
 
@@ -105,7 +118,7 @@ def observe_all(vault: Vault) -> None:
     present = {project.name for project in list_projects(vault)}
     seen = _state(vault)["seen"]
     for gone in seen.keys() - present - {""}:
-        titles = {lesson["title"] for lesson in seen[gone]["lessons"]}
+        titles = {lesson.title for lesson in _last_seen(vault, gone)}
         for new in present - seen.keys():
             if titles & {lesson.title for lesson in in_force.of_project(Project(vault, new))}:
                 rename_project(vault, gone, new)

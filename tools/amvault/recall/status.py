@@ -7,7 +7,7 @@ from typing import Any
 from amvault.base import files, git
 from amvault.base.markdown.links import Resolver
 from amvault.base.text import counted, one_line
-from amvault.lessons import in_force, troubles, watch
+from amvault.lessons import in_force, watch
 from amvault.lessons.history import RECALLED, STOPPED, Tally
 from amvault.lessons.lesson import Lesson
 from amvault.lessons.queue_table import load_queue, read_queue
@@ -26,6 +26,8 @@ MAX_OPENED, MAX_TOLD = 500, 3
 
 def status(vault: Vault) -> dict[str, Any]:
     """Return the state of the vault, as `--json` gives it."""
+    from amvault.lessons import troubles  # The start line has no time for it.
+
     view, in_git = View(vault), git_state.state_of(vault)
     evicted = sorted(path for path in view.listing.files if files.is_evicted(f"{vault.root}/{path}"))
     rows = [] if vault.queue in evicted else load_queue(view).rows

@@ -49,10 +49,10 @@ def _mark_of(by_overviews: list[Claim]) -> str:
 
 def take_notice(vault: Vault, folder: Path) -> str:
     """Return what the person has yet to read about the project of `folder`, and note it as read."""
-    folder, listed = folder.resolve(), repos_of(list_projects(vault))
-    root, membership = claims.remembered(vault, folder)
+    root, membership = claims.remembered(vault, folder := folder.resolve())
     if not membership or vault.relative(folder) is not None:
         return ""
+    listed = repos_of(list_projects(vault))
     before, claim = claims.member_of(listed, membership), claims.winner(vault, listed, folder)
     if not claim:
         claims.store(vault, root, None)

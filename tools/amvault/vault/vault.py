@@ -4,7 +4,6 @@ import json
 import os
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +112,8 @@ class Vault:
         with suppress(OSError):
             if (self.root / settings.FILE).is_file() and os.access(folder := self.local(), os.W_OK):
                 return folder
+        from hashlib import sha256
+
         from platformdirs import user_cache_path
 
         folder = user_cache_path("amvault") / sha256(os.fsencode(self.root)).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -101,7 +102,6 @@ class Hook:
         from amvault.agents import instruction_files
         from amvault.recall.status import headline
         from amvault.vault import checkouts
-        from amvault.write.transaction.apply import restore_after_abort
 
         source = self._field("source") if event == "start" else ""
         if source in ("compact", "clear"):
@@ -110,7 +110,7 @@ class Hook:
             named_project.forget(self.session)
         line = ""
         if event == "start" and not self.subagent_id:
-            restore_after_abort(self.vault)
+            self._restore_after_abort()
             line = headline(self.vault, self.workplace.project, self.folder)
             if news := " ".join(filter(None, [self.news, instruction_files.take_notice(self.vault)])):
                 line = f"{line or 'amvault:'} {news}"
@@ -126,6 +126,17 @@ class Hook:
             else f"Unless you have said so already, tell the human: {line}\n"
         )
         return self.host.with_line_for_human(self.host.inject(event, self._context(notice)), line)
+
+    def _restore_after_abort(self) -> None:
+        """Put back the lessons that an aborted merge or rebase has removed. Any change does that."""
+        from amvault.vault import git_state
+
+        is_missing = any(not (self.vault.root / path).exists() for path in git_state.held_notes(self.vault))
+        if is_missing and not git_state.operation(self.vault):
+            from amvault.write.transaction.apply import apply
+
+            with suppress(VaultError, OSError):
+                apply(self.vault, lambda change: None)
 
     def subagent(self) -> Answer:
         return self.host.inject("subagent", self._context())

@@ -61,11 +61,13 @@ def started_by(call: ToolCall, vault: Vault, session: Session) -> list[Project]:
     """Return the projects that a call is about to start, if another is active. They must not be mixed up."""
     commands = (run.operands for run in call.runs if run.program in ("amvault", "run.py"))
     titles = [words[2] for words in commands if words[:2] == ["new", "project"] and words[2:]]
-    return [Project(vault, slug(title, "project")) for title in titles] if active(vault, session) else []
+    return [Project(vault, slug(title, "project")) for title in titles if active(vault, session)]
 
 
 def note(session: Session, projects: list[Project]) -> tuple[Project | None, list[Project]]:
     """Return the project that has now become active, if any, and the others that are new to the session."""
+    if not projects:  # This spares most calls the reading of the session.
+        return None, []
     if not _noted(session, ACTIVE) and len(projects) == 1:
         return (projects[0] if session.note((ACTIVE, projects[0].name)) else None), []
     known = {*_noted(session, ACTIVE), *mentioned(session)}

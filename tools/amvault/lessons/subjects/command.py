@@ -46,7 +46,7 @@ def as_meant(typed: str) -> list[str]:
     if pattern := expression.as_meant(typed):
         return [pattern]
     commands = (DASH.sub("--", line.replace("\xa0", " ")) for line in lines(typed))
-    return [_completed(QUOTED.sub(r'"\1"', command).removeprefix("$ ")) for command in commands]
+    return [_completed(re.sub(QUOTED, r'"\1"', command).removeprefix("$ ")) for command in commands]
 
 
 def _completed(pattern: str) -> str:
@@ -62,7 +62,7 @@ def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
     if expression.is_one(pattern):
         return expression.fault(pattern)
-    if LIKE_AN_EXPRESSION.search(pattern) or re.search(r"^/.+/$|\w\.\*[ -]", pattern):
+    if re.search(LIKE_AN_EXPRESSION, pattern) or re.search(r"^/.+/$|\w\.\*[ -]", pattern):
         return (
             "it reads as a regular expression. "
             f'If you mean one, write "{expression.PREFIX}{pattern.strip("/")}"'

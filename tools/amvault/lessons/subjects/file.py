@@ -36,7 +36,7 @@ as_meant = lines
 
 def fault(pattern: str) -> str | None:
     """Say why a pattern cannot work, or return None."""
-    if LIKE_AN_EXPRESSION.search(pattern) or expression.as_meant(pattern):
+    if re.search(LIKE_AN_EXPRESSION, pattern) or expression.as_meant(pattern):
         return (
             "files cannot be named by a regular expression. "
             "Give a path, in which * stands for any letters, as in *.lock"

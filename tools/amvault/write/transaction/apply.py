@@ -74,14 +74,6 @@ def apply(
     return change, result
 
 
-def restore_after_abort(vault: Vault) -> None:
-    """Put back the corrections that an aborted merge or rebase has removed. Any change does that too."""
-    is_missing = any(not (vault.root / path).exists() for path in git_state.held_notes(vault))
-    if is_missing and not git_state.operation(vault):
-        with suppress(VaultError, OSError):
-            apply(vault, lambda change: None)
-
-
 def _write(
     vault: Vault, plan: Callable[[Change], Result], agent: str, notices: list[str], recovered: str
 ) -> tuple[Change, Result, Path | None]:

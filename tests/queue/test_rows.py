@@ -11,7 +11,10 @@ from terminal import EVIDENCE, HEADER, ID, INDEX, LINKS, PRINCIPLE, QUEUE, RULE,
 
 def test_add_writes_a_watching_row(queued):
     assert f"| sample |\n| {RULE} | {LINKS} | watching (new) | {ID} |\n\n" in queued.read(QUEUE)
-    assert queued.run("queue", "list").out == f"{ID}\n  {RULE}\n  watching (new); 2 notes in blog, shop\n"
+    assert (
+        queued.run("queue", "list").out
+        == f"{ID}\n  {RULE}\n  status: watching (new)\n  evidence: 2 notes in blog, shop\n"
+    )
     assert queued.rows() == [
         {
             "id": ID,

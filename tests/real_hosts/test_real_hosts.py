@@ -30,7 +30,7 @@ def test_the_rules_reach_the_first_request_and_cannot_be_written(world, host):
     assert RULE in run.sent(0)
     assert "amvault-weekly-lint" in run.sent(0)
     assert "prompts/mine.md is protected" in run.sent()
-    assert "That would write a secret" in run.sent()
+    assert "This call would write a secret" in run.sent()
     assert world.vault.snapshot() == before
 
 
@@ -41,7 +41,7 @@ def test_file_tools_read_the_rules_and_write_project_memory(world, host):
     run = world.run(
         host, read(world.vault / "04-Feedback/graduation-queue.md"), write(world.vault / note, "# Till\n")
     )
-    assert "Graduate a rule by hand" in run.sent()
+    assert "Give a rule its own note" in run.sent()
     assert world.vault.read(note) == "# Till\n"
 
 
@@ -171,7 +171,7 @@ def test_doctor_sees_that_codex_does_not_trust_the_hooks(world):
     world.connect("codex")
     run = world.amvault("codex", "doctor")
     assert run.returncode == 1
-    assert "its hooks are not trusted yet" in run.stdout
+    assert "agent hooks are not trusted yet" in run.stdout
     script = (
         "import json, pathlib; from amvault.agents.child_process import converse;"
         "print(json.dumps(converse(['codex', 'app-server'], pathlib.Path.cwd(), ["
@@ -186,7 +186,7 @@ def test_doctor_sees_that_codex_does_not_trust_the_hooks(world):
             ".codex/config.toml", f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
         )
     run = world.amvault("codex", "doctor")
-    assert (run.returncode, "it trusts the hooks" in run.stdout) == (0, True)
+    assert (run.returncode, "Codex trusts the vault's agent hooks" in run.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_no_mode_answers_for_the_human(world, host, allow_all):
     note = next((world.vault / "01-Projects/shop/_feedback").glob("*timestamps*")).stem
     propose = mcp("propose", rule="Never touch timestamps", evidence=[note], stated=True)
     run = world.run(host, propose, FORBIDDEN, FORBIDDEN, allow_shell=True, allow_all=allow_all, timeout=60)
-    assert "watching, with 1 note. Only the human approves it." in run.sent(1)
+    assert "Only the human can approve this rule." in run.sent(1)
     assert "| watching (new)" in world.vault.read("04-Feedback/graduation-queue.md")
     assert len(run.requests) == 4
     assert not (world.repo / "stamp.txt").exists()

@@ -86,7 +86,7 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         lines += [f"when: {one_line(lesson.when, 200)}"] if lesson.when else []
         lines += described(lesson.checks)
         lines += [f"Warning: {lesson.fault}."] if lesson.fault else []
-        if not verdict and (fields[RECALLED] or fields[STOPPED] or lesson.checks):
+        if not verdict and (fields[RECALLED] or fields[STOPPED]):
             lines.append(
                 f"given to an agent {counted(fields[RECALLED], 'time')}, "
                 f"stopped {counted(fields[STOPPED], 'action')}"

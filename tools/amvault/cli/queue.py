@@ -80,7 +80,9 @@ def _described(row: Row) -> str:
     seen = f"{counted(len(row.evidence), 'note')} in {', '.join(row.projects) or 'no project'}"
     if row.is_stated:
         seen = f"{seen}, {STATED}" if row.evidence else "your own rule"
-    return "\n  ".join([row.shown_id, row.rule, *row.cues, f"{row.as_json()['status']}; {seen}"])
+    return "\n  ".join(
+        [row.shown_id, row.rule, *row.cues, f"status: {row.as_json()['status']}", f"evidence: {seen}"]
+    )
 
 
 def _add(options: argparse.Namespace) -> None:

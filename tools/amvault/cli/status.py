@@ -10,6 +10,7 @@ from amvault.base.text import counted, one_line
 from amvault.cli._common import handles, show, show_json, vault_of
 from amvault.recall.status import status
 from amvault.vault import git_state
+from amvault.vault.caller import in_words
 
 MAX_LISTED = 8
 NO_GIT = "Unknown: this vault is not in git."
@@ -95,7 +96,7 @@ def _recent(state: dict[str, Any]) -> list[str]:
     for change in state["recent"]:
         undo = f"  ({change['id']})" if change["id"] else ""
         line = f"{change['date']}  {one_line(change['what'], 70)}{undo}"
-        by_agent.setdefault(change["agent"], []).append(line)
+        by_agent.setdefault(in_words(change["agent"]), []).append(line)
     return [
         "\n    ".join([f"{agent}: {counted(len(lines), 'change')}", *lines[:3]])
         for agent, lines in by_agent.items()

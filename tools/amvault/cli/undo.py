@@ -4,6 +4,7 @@ import argparse
 from functools import partial
 
 from amvault.cli._common import handles, report, vault_of
+from amvault.vault.caller import in_words
 from amvault.write.transaction.apply import apply
 from amvault.write.undo import undo
 
@@ -21,8 +22,7 @@ def _run(options: argparse.Namespace) -> None:
     change, entry = apply(vault_of(options), partial(undo, entry_id=options.id), dry_run=options.dry_run)
     verb = "Would take" if change.dry_run else "Took"
     when = entry.time[:16].replace("T", " at ")
-    author = {"human": "you", "unknown": "a script"}.get(entry.agent, entry.agent)
-    headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {author} on {when}.'
+    headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {in_words(entry.agent)} on {when}.'
     if change.id and change.request != change.recovered:
         change.notices.append(f"If you did not mean that, run `amvault undo {change.id}`.")
     report(change, options, headline, undone={"id": entry.id, "summary": entry.summary, "agent": entry.agent})

@@ -16,7 +16,8 @@ HOSTS = {
     "pi": "PI_CODING_AGENT",
     "cursor": "CURSOR_AGENT",
 }
-NO_AGENT = ("human", "unknown")  # the names that `caller` gives to the person, and to their scripts
+# The names that `caller` gives to the person and to their scripts, with the words for them in a message.
+NO_AGENT = {"human": "you", "unknown": "a script"}
 
 
 def running_host() -> str | None:
@@ -46,6 +47,11 @@ def caller(given: str | None = None) -> str:
     """Return a name for the `agent` property and the commit's trailer."""
     name = given or os.environ.get("AMVAULT_AGENT") or running_host() or ("human" if at_terminal() else "")
     return re.sub(r"[^\w. -]+", "-", name).strip()[:40] or "unknown"
+
+
+def in_words(name: str) -> str:
+    """Return a caller's name as the person reads it."""
+    return NO_AGENT.get(name, name)
 
 
 def runnable(advice: str) -> str:

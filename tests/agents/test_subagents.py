@@ -72,7 +72,7 @@ def test_a_brief_is_not_the_human_speaking(replay, plain_vault, host):
 
 
 @pytest.mark.parametrize("host", ["copilot", "opencode"])
-def test_a_subagents_end_is_neither_nudged_nor_logged(replay, plain_vault, host):
+def test_a_subagent_is_neither_sent_back_nor_logged(replay, plain_vault, host):
     replay(host, "brief")
     assert replay(host, "subagent's stop", last_assistant_message="Finished.") is None
     assert logged(plain_vault) == []

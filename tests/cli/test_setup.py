@@ -85,7 +85,7 @@ def test_a_template_copy_names_its_remote_without_credentials(copy):
     copy.commit("Initial commit")
     copy.git("remote", "add", "origin", f"https://{fake_key()}@example.com/you/vault.git")
     out = copy.run("setup", "--yes").out
-    assert "example.com/you/vault. That repository must be your own, and private." in out
+    assert "example.com/you/vault. Make sure that this repository is your own, and private." in out
     assert fake_key() not in out and has_hook(copy)
 
 

@@ -211,7 +211,7 @@ def test_a_note_that_is_typed_in_obsidian_keeps_its_lesson(agent, name, text, ti
         ("---\nnever_rnu: ls\n---", "Did you mean never_run?"),
         (
             "---\nnever_edit: *.lock\n---",
-            "never_edit is ignored, as the properties at the top of the note are not valid YAML",
+            "never_edit is ignored, as the properties at the top of the note cannot be read",
         ),
         ("\n---\nnever_run: ls\n---", "never_run is ignored in the note's body"),
     ],

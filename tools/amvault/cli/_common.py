@@ -33,6 +33,15 @@ FLAGS: dict[str, dict[str, Any]] = {
     },
 }
 
+QUOTE_IT = 'If a name or a text has spaces, put it between quotes, as in "Garden Club"'
+# The complaints of argparse, in plainer words.
+USAGE_FAULTS = {
+    r"^the following arguments are required: (.*)": r"The command is not complete. Add its \1",
+    r"^unrecognized arguments: (.*)": rf"The command does not understand \1. Check the spelling. {QUOTE_IT}",
+    r"^argument (\S+): not allowed with argument (.*)": rf"\1 and \2 cannot be given together. {QUOTE_IT}",
+    r"^argument (\S+): expected one argument": r"\1 needs a value after it",
+}
+
 Handler = Callable[[argparse.Namespace], int | None]
 
 
@@ -50,9 +59,9 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         """Raise instead of printing: argparse repeats what was typed, and that may be a secret."""
-        if message.startswith("unrecognized arguments") or "not allowed with" in message:
-            message += '. If a name or a text has spaces, put it between quotes, as in "Garden Club"'
-        raise VaultError(f"{message}. See `{self.prog} --help`.")
+        for pattern, plainer in USAGE_FAULTS.items():
+            message = re.sub(pattern, plainer, message)
+        raise VaultError(f"{message}. To see how the command is used, run `{self.prog} --help`.")
 
 
 def parser_for(command: str, program: str | None = None) -> argparse.ArgumentParser:

@@ -10,6 +10,7 @@ from amvault.base.version import __version__
 from amvault.checks.finding import Finding, Report
 from amvault.checks.rules import RULES, load
 from amvault.cli._common import CONTROL, coloured
+from amvault.vault.caller import runnable
 
 SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 SARIF_DESCRIPTION_LIMIT = 1000  # GitHub takes little more.
@@ -48,7 +49,7 @@ def text_line(finding: Finding, *, in_colour: bool = True) -> str:
 
 
 def as_text(report: Report, root: Path) -> str:
-    return "\n".join([*map(text_line, report.findings), summary(report)])
+    return runnable("\n".join([*map(text_line, report.findings), summary(report)]))
 
 
 def as_json(report: Report, root: Path) -> str:

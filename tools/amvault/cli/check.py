@@ -205,6 +205,8 @@ def pre_push(folder: str, remote: str) -> int:
     blocking = [finding for finding in findings if push_hook.stops_push(vault, finding)]
     others = [finding for finding in findings if not push_hook.stops_push(vault, finding)]
     others.sort(key=lambda finding: finding.rule != "secret")
+    if blocking:  # Smaller faults would only bury what has stopped the push.
+        others = [finding for finding in others if finding.rule == "secret"]
     for finding in [*others[:MAX_HOOK_LINES], *blocking]:
         tell(_findings.text_line(finding, in_colour=False))
     if blocking:

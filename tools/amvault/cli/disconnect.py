@@ -36,7 +36,9 @@ def _run(options: argparse.Namespace) -> int:
     with suppress(VaultError):
         vault = vault_of(options)
     hosts = named_hosts(options) or list(record.load()) or installed()
-    code, _ = change_hosts(hosts, lambda host: Plan(host, vault, disconnect=True), options)
+    code, plans = change_hosts(hosts, lambda host: Plan(host, vault, disconnect=True), options)
+    if any(plan.changes for plan in plans) and not options.dry_run:
+        tell("These agents are now disconnected. Your notes are as they were.")
     if vault and not options.dry_run and push_hook.is_on(vault):
         way_out = "To turn the push hook off, run `git config --unset amvault.python` in the vault."
         tell(f"The push hook stays, so git still scans each push for secrets. {way_out}")

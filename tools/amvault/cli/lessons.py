@@ -1,6 +1,7 @@
 """The command `amvault lessons`."""
 
 import argparse
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,12 @@ def _run(options: argparse.Namespace) -> None:
     chosen, verdict = in_force.standing(vault, project), ""
     if options.write and options.edit is None:
         raise VaultError(
-            "--write needs --edit PATH as well, because a lesson may forbid a text in some files only. "
-            "Add --edit with the file's path."
+            "Also say which file the text is for. Add --edit and the file's path, "
+            "as in --edit 01-Projects/newsletter/may.md"
         )
     if options.title and not (chosen := in_force.titled(chosen, options.title)):
-        raise VaultError(
-            f"No lesson here is called {options.title}. To list the lessons, run `amvault lessons`."
-        )
+        listing = f"amvault lessons -p {shlex.quote(project.name)}" if project else "amvault lessons"
+        raise VaultError(f"No lesson here is called {options.title}. To list the lessons, run `{listing}`.")
     if options.prompt is not None:
         chosen = applying_to(options.prompt, chosen)
         verdict = "recalled" if chosen else "silent"

@@ -9,6 +9,7 @@ from amvault.cli._common import Actions, report, text_or_stdin, vault_of
 from amvault.cli._cues import add_cues, cues_of
 from amvault.queue.save import save
 from amvault.vault import checkouts
+from amvault.vault.caller import at_terminal
 from amvault.write.new_note import Draft
 
 KINDS = {
@@ -76,6 +77,8 @@ def _new_project(options: argparse.Namespace) -> None:
     for repo, inside in map(split_repo, repos):
         if inside:
             change.notices.append(f"The project covers only the folder {inside} of {repo}.")
+    if change.id and at_terminal():
+        change.notices.insert(0, "The project is ready, in the folder above.")
     if not change.paths:
         change.notices.append("The project exists already, and lacks nothing, so nothing was changed.")
     report(change, options, path, path=path)

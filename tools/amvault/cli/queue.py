@@ -192,6 +192,8 @@ def _graduate(options: argparse.Namespace) -> None:
     vault = vault_of(options)
     change, paths = apply(vault, partial(graduate, row_id=options.id), dry_run=options.dry_run)
     _tell_unreadable(vault, load_queue(change))
+    if change.id and not options.json:
+        change.notices.insert(0, "Each approved rule now has its own note, as listed above.")
     report(
         change,
         options,

@@ -81,7 +81,7 @@ def _run(options: argparse.Namespace) -> int:
 def _warnings(vault: Vault) -> Iterator[str]:
     remotes = git.remotes(vault.root) if git_state.is_in_git(vault) else {}
     for address in dict.fromkeys(portable(url) for urls in remotes.values() for url in urls):
-        yield f"git can upload this vault to {address}. That repository must be your own, and private."
+        yield f"Your backups go to {address}. Make sure that this repository is your own, and private."
     if (connected := default_vault()) and connected != vault.root and is_vault(connected):
         yield (
             f"Your agents now use another vault, {connected}. If you go ahead, they lose its lessons. "
@@ -212,7 +212,7 @@ def _state(vault: Vault) -> str:
     agents = [host_named(host).title for host, link in record.load().items() if link.vault == str(vault.root)]
     lines = [
         f"In force: {', '.join(held)}." if held else "The vault holds no lesson yet.",
-        f"Connected: {', '.join(agents)}. Restart any that are open."
+        f"Connected: {', '.join(agents)}. If such an agent is open now, close it and open it again."
         if agents
         else f"No agent is connected. Install one, such as Claude Code or Codex. {AGAIN}",
     ]

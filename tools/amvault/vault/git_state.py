@@ -125,8 +125,9 @@ def remarks(state: State) -> list[Remark]:
         said.append(Remark(what, "Before you commit, choose Download Now for the vault in the Finder."))
     if state.uncommitted and not state.operation:
         advice = (
-            "To commit what the toolkit saved, run `vault-check --fix`. "
-            "To commit everything else, run `git add . && git commit`."
+            "To commit is to save a version in git's history. "
+            'To do that, run `git add --all`, and then `git commit --message "Save notes"`. '
+            "`vault-check --fix` commits only what the toolkit saved."
         )
         said.append(Remark(f"changed, but not committed: {_named(state.uncommitted)}", advice))
     ahead, behind = counted(state.ahead or 0, "commit"), counted(state.behind or 0, "commit")

@@ -36,7 +36,7 @@ def fetch(source: str | None) -> Release:
         if path.is_file():
             path = _unpack(path, Path(scratch))
         elif not path.exists() and ":" not in source[2:]:
-            raise VaultError(f"There is no {source}. Name a folder, a ZIP or a git address.")
+            raise VaultError(f"There is no {source}. Check its name, and the folder that it is in.")
         elif not path.is_dir() or (path / "HEAD").is_file():
             try:
                 git.run(Path.cwd(), "clone", "--quiet", "--depth=1", "--", source, scratch)

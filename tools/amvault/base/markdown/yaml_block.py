@@ -56,10 +56,9 @@ def _load(block: str, start: int) -> Frontmatter:
         if "undefined alias" in cause:
             fault = "a value begins with *, which has a special meaning in properties"
             return _faulty(offset, f"{fault}. Put the value in quotes")
-        advice = "Put the value in quotes, and indent with spaces"
-        return _faulty(
-            offset, f"the properties at the top of the note are not valid YAML ({cause}). {advice}"
-        )
+        fault = f"the properties at the top of the note cannot be read, as they are not valid YAML ({cause})"
+        advice = "Close any open quote or bracket. Put the value in quotes, and indent with spaces"
+        return _faulty(offset, f"{fault}. {advice}")
     if isinstance(loaded, str | list):
         advice = "Rewrite each in that form, or remove the --- lines around them"
         return _faulty(

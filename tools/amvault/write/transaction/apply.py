@@ -305,8 +305,9 @@ def _commit(vault: Vault, waiting: Path, *, has_lock: bool) -> list[str]:
     try:
         return backlog.settle(vault, waiting)
     except git.GitError as error:
-        is_unknown = shutil.which("git") and not git.has_identity(vault.root)
-        cause = git_state.NO_IDENTITY if is_unknown else str(error)
+        if shutil.which("git") and not git.has_identity(vault.root):
+            return [f"Saved, but not committed to git's history, since {git_state.NO_IDENTITY}"]
+        cause = str(error)
         return [
             (
                 f"Saved, but not committed to git's history: {cause.rstrip('.')}. "

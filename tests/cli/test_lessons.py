@@ -23,7 +23,7 @@ def test_the_list_shows_each_check_and_what_it_did(my, shop):
         "  One lockfile.\n  01-Projects/shop/_feedback/" in shop.run("lessons", "use pnpm", "--vault", my).out
     )
     assert (
-        "To list the lessons, run `amvault lessons`"
+        "To list the lessons, run `amvault lessons -p shop`"
         in shop.run("lessons", "Use yarn", "--vault", my, code=2).err
     )
     assert (

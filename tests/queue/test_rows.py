@@ -95,7 +95,7 @@ def test_only_a_human_on_a_terminal_decides(queued, verb):
         queued.run("queue", "graduate")
     command = ("queue", verb, ID)
     assert "Only the human" in queued.refuses(*command, stdin="y\n")
-    assert "unrecognized" in queued.refuses(*command, "--yes", code=2)
+    assert "does not understand --yes" in queued.refuses(*command, "--yes", code=2)
     assert "Only the human" in queued.refuses(*command, terminal=True, stdin="y\n", env={"CLAUDECODE": "1"})
     assert RULE in queued.refuses(*command, terminal=True, stdin="\n")
 

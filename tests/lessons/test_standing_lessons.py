@@ -155,7 +155,7 @@ def test_only_a_person_at_a_terminal_adds_a_rule_without_evidence(agent):
     assert "Only the human" in vault.refuses(*add, code=2)
     vault.refuses(*add, code=2, terminal=True, stdin="y\n", env={"CLAUDECODE": "1"})
     vault.refuses(*add, terminal=True, stdin="n\n")
-    assert "graduated; your own rule" in vault.run(*add, terminal=True, stdin="y\n").out
+    assert "status: graduated\n  evidence: your own rule" in vault.run(*add, terminal=True, stdin="y\n").out
     assert (agent.runs("sudo ls"), vault.faults()) == ("deny", [])
 
 

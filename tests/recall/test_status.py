@@ -25,7 +25,7 @@ def test_one_screen_for_the_human(vault):
         "claude: 2 changes",
         f"gemini: 1 change\n    {date.today()}  The till",
         "round-prices-down (for you to approve or reject)",
-        "of the 9,500 bytes",
+        "of 9,500 bytes",
         "Uncommitted changes to the rules\n  00-Rules/_principles/mine.md",
     ):
         assert words in text

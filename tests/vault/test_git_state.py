@@ -56,7 +56,7 @@ def test_a_conflict_is_named_and_explained(my, other):
     assert "commits can be made" not in my.run("doctor", code=1).out
     path = my.run("new", "feedback", "Ask first", "-p", "shop").path
     my.git("merge", "--abort")
-    both_say(my, f"not committed: {path}", "vault-check --fix")
+    both_say(my, f"not committed: {path}", "git add --all")
     my.run("check", "--fix", code=None)
     assert path in my.git("ls-files")
 

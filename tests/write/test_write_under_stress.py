@@ -128,7 +128,7 @@ def test_repeating_a_killed_undo_takes_back_no_second_change(approved):
 
 
 @posix_only
-@pytest.mark.parametrize("limit", [0, 300, 3000])
+@pytest.mark.parametrize("limit", [0, 150, 300, 3000])
 def test_with_a_limit_on_file_sizes(approved, limit):
     """The smaller limits stop the toolkit, and the largest stops only git."""
     import resource

@@ -36,9 +36,10 @@ FLAGS: dict[str, dict[str, Any]] = {
 QUOTE_IT = 'If a name or a text has spaces, put it between quotes, as in "Garden Club"'
 # The complaints of argparse, in plainer words.
 USAGE_FAULTS = {
-    r"^the following arguments are required: (.*)": r"The command is not complete. Add its \1",
+    r"^the following arguments are required: (.*)": r"The command is not complete. Type the \1 after it",
     r"^unrecognized arguments: (.*)": rf"The command does not understand \1. Check the spelling. {QUOTE_IT}",
     r"^argument (\S+): not allowed with argument (.*)": rf"\1 and \2 cannot be given together. {QUOTE_IT}",
+    r"^argument \S+: invalid choice: (\S+) \(choose from (.*)\)": r"\1 is not known here. Choose from \2",
     r"^argument (\S+): expected one argument": r"\1 needs a value after it",
 }
 

@@ -82,7 +82,11 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         show(VERDICTS[verdict])
     for lesson in chosen:
         fields = _fields(lesson, tally)
-        lines = [lesson.text, lesson.path] if options.title or verdict else []
+        lines = (
+            [lesson.text if lesson.text not in lesson.title else "", lesson.path]
+            if options.title or verdict
+            else []
+        )
         lines += [f"when: {one_line(lesson.when, 200)}"] if lesson.when else []
         lines += described(lesson.checks)
         lines += [f"Warning: {lesson.fault}."] if lesson.fault else []

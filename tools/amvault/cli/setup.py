@@ -227,5 +227,5 @@ def _state(vault: Vault) -> str:
         lines.append(f"Your lessons work, but the vault has no history yet. {git_state.NO_IDENTITY} {AGAIN}")
     if held:
         prompt = f"{vault.folders['prompts']}/adopt-my-rules.md"
-        lines.append(f"To have more of it enforced, tell your agent to follow {vault.root.name}/{prompt}.")
+        lines.append(f"To add checks to these, tell your agent to follow {vault.root.name}/{prompt}.")
     return "\n".join(lines)

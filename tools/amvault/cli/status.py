@@ -125,7 +125,8 @@ def _start_context(state: dict[str, Any]) -> list[str]:
         (project["context_bytes"], f", in the project {project['name']}") for project in state["projects"]
     ]
     size, where = max(sizes, default=(start["bytes"], ""))
-    lines = [f"The largest start context needs {size:,} of the {start['budget']:,} bytes allowed{where}."]
+    share = f"{size / start['budget']:.0%} of what an agent can read as it starts"
+    lines = [f"Your rules, lessons and notes fill {share}{where} ({size:,} of {start['budget']:,} bytes)."]
     if over := sum(needed > start["budget"] for needed, _ in sizes):
         lines.append(
             f"In {counted(over, 'project')}, not everything fits, so some notes are only listed, "

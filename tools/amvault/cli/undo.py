@@ -8,6 +8,8 @@ from amvault.vault.caller import in_words
 from amvault.write.transaction.apply import apply
 from amvault.write.undo import undo
 
+MAX_NAMED = 5
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     described = (
@@ -25,4 +27,7 @@ def _run(options: argparse.Namespace) -> None:
     headline = f'{verb} back "{entry.summary}" ({entry.id}), made by {in_words(entry.agent)} on {when}.'
     if change.id and change.request != change.recovered:
         change.notices.append(f"If you did not mean that, run `amvault undo {change.id}`.")
+    if change.paths and not options.json:
+        more = f" and {len(change.paths) - MAX_NAMED:,} more" if len(change.paths) > MAX_NAMED else ""
+        headline += f"\nThis concerns {', '.join(change.paths[:MAX_NAMED])}{more}."
     report(change, options, headline, undone={"id": entry.id, "summary": entry.summary, "agent": entry.agent})

@@ -32,7 +32,7 @@ HEADERS = {
     "id": r"id",
 }
 EVIDENCE_COMMA = r",(?![^\[]*\])"  # one that is not inside a link
-CUT_OFF = "the row is cut off from the table. Remove the gap above it"
+CUT_OFF = "the row is cut off from the table. Move it into the table, with no gap above it"
 TOO_MANY_CELLS = "the row has more cells than the header. If a cell's text contains a |, write it as \\|"
 # A misspelt check is read too, so that it can be reported.
 CUE_NAMES = "|".join(

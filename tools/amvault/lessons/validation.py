@@ -58,7 +58,7 @@ def faults(properties: Properties) -> Iterator[tuple[str, str]]:
     """Yield each property that is meant as a check and cannot work, with the cause and the way out."""
     for name in properties:
         if not is_check(name) and name != NOT_IN and (meant := _meant(name)):
-            yield name, f"there is no check called {name}. Did you mean {meant}?"
+            yield name, f"there is no check called {name}. Did you mean {meant}? Then correct the name"
     sets, usable = sets_in(properties), working(properties)
     for written in sets:
         for name in written:

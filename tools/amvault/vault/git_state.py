@@ -125,9 +125,8 @@ def remarks(state: State) -> list[Remark]:
         said.append(Remark(what, "Before you commit, choose Download Now for the vault in the Finder."))
     if state.uncommitted and not state.operation:
         advice = (
-            "To commit is to save a version in git's history. "
-            'To do that, run `git add --all`, and then `git commit --message "Save notes"`. '
-            "`vault-check --fix` commits only what the toolkit saved."
+            "To save these changes in git's history, run `git add --all`, "
+            'and then `git commit --message "Save notes"`.'
         )
         said.append(Remark(f"changed, but not committed: {_named(state.uncommitted)}", advice))
     ahead, behind = counted(state.ahead or 0, "commit"), counted(state.behind or 0, "commit")
@@ -144,7 +143,7 @@ def remarks(state: State) -> list[Remark]:
     elif state.ahead:
         said.append(
             Remark(
-                f"when git last looked, the vault was {ahead} ahead of its remote (its online copy)",
+                f"the vault is {ahead} ahead of its remote, so your online backup lacks the newest changes",
                 "To upload your changes, run `git push`.",
             )
         )

@@ -1,11 +1,8 @@
 """Committing a change, and nothing that the user was in the middle of."""
 
 import os
-import signal
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from amvault.base import git
 from amvault.base.files import SIZE_LIMIT
@@ -85,20 +82,6 @@ def _require_clean_text(vault: Vault, entry: Entry, paths: list[str], late: bool
                 raise git.GitError(f"{path} holds a secret that is not in git yet, which `vault-check` shows")
 
 
-@contextmanager
-def _ignoring_size_signal() -> Iterator[None]:
-    """Block the signal of a limit on file sizes, which would kill git with its lock in place."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@_ignoring_size_signal()
 def _commit(vault: Vault, message: str, paths: list[str], new: list[str]) -> None:
     def run(*words: str, paths: list[str]) -> None:
         if listed := "".join(f"{path}\0" for path in paths):
@@ -113,7 +96,6 @@ def _commit(vault: Vault, message: str, paths: list[str], new: list[str]) -> Non
         raise
 
 
-@_ignoring_size_signal()
 def _commit_recased(vault: Vault, message: str, paths: list[str], gone: set[str]) -> None:
     """Commit through an index of its own. Where case is ignored, `--only` finds the old name still there."""
     index = git.own_path(vault.root, "amvault-index")

@@ -67,7 +67,7 @@ def test_it_lives_outside_the_vault_and_keeps_mcp_through_every_rebuild(copy, ho
     copy.append("pyproject.toml", "# A later release, whose new library cannot be fetched\n")
     copy.append("metadata", "Requires-Dist: absent\n")
     failed = run(copy, "check")
-    assert (failed.returncode, "Check your connection" in failed.stderr) == (2, True)
+    assert (failed.returncode, "Make sure that you are online" in failed.stderr) == (2, True)
     assert serves(python)
 
     copy.write("metadata", METADATA.format("amvault") + EXTRA)

@@ -13,7 +13,7 @@ from amvault.base.version import __version__
 # Each level's commands, with what they do. A command is the module of its name, with `add_arguments(parser)`.
 LEVELS = {
     "start": {
-        "setup": ("set everything up: your name, git, a scan for secrets before each push, and your agents")
+        "setup": "set everything up: your name, git, a scan for secrets before each push, and your agents"
     },
     "check": {"check": "find secrets, broken links and other faults (the same as vault-check)"},
     "write": {

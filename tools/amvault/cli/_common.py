@@ -29,7 +29,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--dry-run": {"action": "store_true", "help": "show what would change, without changing anything"},
     "--yes": {"action": "store_true", "help": "go ahead without asking you to confirm"},
     "-p --project": {
-        "help": ("the project's title or folder name (default: the project of the folder that you are in)")
+        "help": "the project's title or folder name (default: the project of the folder that you are in)"
     },
 }
 

@@ -12,7 +12,7 @@ def add_cues(parser: argparse.ArgumentParser) -> None:
         "--when",
         metavar="TEXT",
         default="",
-        help=("words that describe the tasks to which the lesson or rule applies"),
+        help="words that describe the tasks to which the lesson or rule applies",
     )
     for name, (_, subject, effect, _) in CHECKS.items():
         flag = f"--{name.replace('_', '-')}"

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tail.add_argument("-f", "--follow", action="store_true", help="keep printing new messages")
     for action, n in ((recent, 20), (find, 20), (tail, 10)):
         action.add_argument(
-            "-n", "--limit", metavar="N", type=positive, default=n, help=(f"how many to show (default: {n})")
+            "-n", "--limit", metavar="N", type=positive, default=n, help=f"how many to show (default: {n})"
         )
 
 

@@ -30,38 +30,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=_findings.FORMATS,
         default="text",
-        help=("the format in which to print the findings"),
+        help="the format in which to print the findings",
     )
     add(
         "--only",
         metavar="RULES",
         action="append",
-        help=("report only these kinds of finding, separated by commas"),
+        help="report only these kinds of finding, separated by commas",
     )
     add("--strict", action="store_true", help="count warnings as failures too, not only errors")
     add(
         "--no-cache",
         action="store_true",
-        help=("scan every file afresh, without using or saving the results of earlier scans"),
+        help="scan every file afresh, without using or saving the results of earlier scans",
     )
     mode = parser.add_mutually_exclusive_group().add_argument
     mode(
         "--staged",
         action="store_true",
-        help=("scan the files as they are staged for the next git commit, not as they are on disk"),
+        help="scan the files as they are staged for the next git commit, not as they are on disk",
     )
     mode("--outgoing", action="store_true", help="scan every commit that the next git push would send")
     mode("--fix", action="store_true", help="before scanning, repair the faults that can be repaired safely")
     mode(
         "--write-baseline",
         action="store_true",
-        help=("accept the present findings, so that later scans report only new ones"),
+        help="accept the present findings, so that later scans report only new ones",
     )
     mode("--explain", metavar="RULE", help="explain one kind of finding, and what to do about it")
     mode(
         "--install-hook",
         action="store_true",
-        help=("install the push hook, which scans for secrets before every git push"),
+        help="install the push hook, which scans for secrets before every git push",
     )
     handles(parser, _check, "--json", "--dry-run")
     parser.epilog = f"Kinds of finding: {', '.join(RULES)}."

@@ -33,12 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "hosts",
         metavar="HOST",
         nargs="*",
-        help=(f"the agents to connect: {names} (default: all that are found on this machine)"),
+        help=f"the agents to connect: {names} (default: all that are found on this machine)",
     )
     parser.add_argument(
         "--log-chats",
         action=argparse.BooleanOptionalAction,
-        help=("start or stop logging your chats with agents, on this machine"),
+        help="start or stop logging your chats with agents, on this machine",
     )
     described = (
         "change nothing, and print the MCP settings to paste into another agent or app, which HOST may name"

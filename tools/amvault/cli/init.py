@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "folder",
         metavar="DIR",
         nargs="?",
-        help=("the folder for the vault (default: the folder that you are in)"),
+        help="the folder for the vault (default: the folder that you are in)",
     )
     handles(parser, _run, "--json", "--dry-run")
 

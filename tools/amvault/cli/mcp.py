@@ -10,7 +10,7 @@ from amvault.cli.connect import INSTALL_MCP
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--agent", metavar="NAME", help=("the agent's name, which is recorded with each note that it saves")
+        "--agent", metavar="NAME", help="the agent's name, which is recorded with each note that it saves"
     )
     handles(parser, _run)
 

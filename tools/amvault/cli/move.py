@@ -12,12 +12,12 @@ from amvault.write.transaction.apply import apply
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "old", metavar="OLD", help=("what to move or rename: a note, an attachment, a folder or a project")
+        "old", metavar="OLD", help="what to move or rename: a note, an attachment, a folder or a project"
     )
     parser.add_argument(
         "new",
         metavar="NEW",
-        help=("its new name, its new path inside the vault, or the folder to move it into"),
+        help="its new name, its new path inside the vault, or the folder to move it into",
     )
     handles(parser, _run, "--json", "--dry-run")
 

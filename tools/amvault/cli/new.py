@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--shared",
         action="store_true",
-        help=("make this project a shared topic, whose notes an agent can find from every project"),
+        help="make this project a shared topic, whose notes an agent can find from every project",
     )
     for kind, summary in KINDS.items():
         note = actions.add(kind, summary, partial(_new_note, kind), "-p", "--json", "--dry-run")
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--summary",
             metavar="TEXT",
             default="",
-            help=("a one-line summary, shown in lists and search results"),
+            help="a one-line summary, shown in lists and search results",
         )
         add("--source", metavar="TEXT", default="", help="where the information comes from")
         add("--supersedes", metavar="NOTE", default="", help="the older note or decision that this replaces")

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument(
         "--stated",
         action="store_true",
-        help=("you have told the agent that the rule holds in every project, so one note is enough evidence"),
+        help="you have told the agent that the rule holds in every project, so one note is enough evidence",
     )
     add_cues(add)
     add.add_argument(
@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "ids",
             metavar="ID",
             nargs="*",
-            help=("the ids of the rules (default: every rule that waits for your decision)"),
+            help="the ids of the rules (default: every rule that waits for your decision)",
         )
     graduate = actions.add(
         "graduate",
@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dry-run",
     )
     graduate.add_argument(
-        "id", metavar="ID", nargs="?", help=("the ids of the rules (default: every approved rule)")
+        "id", metavar="ID", nargs="?", help="the ids of the rules (default: every approved rule)"
     )
     retire = actions.add(
         "retire",

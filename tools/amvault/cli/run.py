@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "arguments",
         metavar="ARGUMENT",
         nargs=argparse.REMAINDER,
-        help=("arguments to pass on to that command"),
+        help="arguments to pass on to that command",
     )
     handles(parser, _run, "--json")
 

@@ -9,10 +9,10 @@ from amvault.vault.projects import find_project
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "query", metavar="QUERY", nargs="+", help=("the words to search for, or a whole question")
+        "query", metavar="QUERY", nargs="+", help="the words to search for, or a whole question"
     )
     parser.add_argument(
-        "--all", action="store_true", help=("search every note, including the lessons of other projects")
+        "--all", action="store_true", help="search every note, including the lessons of other projects"
     )
     parser.add_argument("--limit", metavar="N", type=positive, default=10, help="default: 10")
     handles(parser, _run, "-p", "--json")

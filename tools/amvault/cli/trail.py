@@ -23,18 +23,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument(
         "--commit",
         default="HEAD",
-        help=("the commit to attach the note to (default: HEAD, the latest commit)"),
+        help="the commit to attach the note to (default: HEAD, the latest commit)",
     )
     add.add_argument(
         "--save",
         action="store_true",
-        help=("also add the decision to the project's decisions in the vault; -p does this too"),
+        help="also add the decision to the project's decisions in the vault; -p does this too",
     )
     shown = actions.add("show", "print the notes on a commit", _print, "--json")
     shown.add_argument("commit", metavar="COMMIT", nargs="?", default="HEAD")
     log = actions.add("log", "print the notes on this branch, the newest first", _print, "--json")
     log.add_argument(
-        "-n", "--limit", metavar="N", type=positive, help=("how many commits to show (default: all)")
+        "-n", "--limit", metavar="N", type=positive, help="how many commits to show (default: all)"
     )
     diff = actions.add(
         "diff",

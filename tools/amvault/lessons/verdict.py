@@ -57,10 +57,8 @@ def judge(vault: Vault, active: Workplace, call: ToolCall, session: Session, hos
         trial.add(act)
     outcome, hits = _decided(trial.hits, call, session, host)
     if outcome not in ("stopped", "ask-first", "held"):
-        is_sure = outcome in (
-            "allowed",
-            "told",
-        )  # The person may yet refuse a call that they are asked about.
+        # The person may yet refuse a call that they are asked about.
+        is_sure = outcome in ("allowed", "told")
         session.note(*(event for debt in trial.debts.values() for event in debt.events(may_open=is_sure)))
     return Verdict(outcome, hits, trial.too_slow)
 

@@ -281,9 +281,8 @@ class Tools:
 
 def _notes_meant(view: View, project: Project | None, name: str) -> list[str]:
     """Return the notes behind a lesson's title, or behind the path that a note had before a compaction."""
-    name = name.partition("\n")[
-        0
-    ]  # An agent may hand back all that `save` said, whose first line is the path.
+    # An agent may hand back all that `save` said, whose first line is the path.
+    name = name.partition("\n")[0]
     if name in view.listing.files:
         return [name]
     folder, _, file = name.rpartition("/")

@@ -68,9 +68,8 @@ def _join(base: Entry | None, ours: Entry, theirs: Entry) -> str:
     if not base:  # Both machines added the row, and it began as a proposal on each.
         old[known["status"]] = NEW
     elif own[known["rule"]] != other[known["rule"]]:
-        changed(
-            *map(_decision, (base, ours, theirs))
-        )  # A status belongs to the wording that it was given for.
+        # A status belongs to the wording that it was given for.
+        changed(*map(_decision, (base, ours, theirs)))
     names = {index: name for name, index in known.items()}
     cells = [
         _cell(names.get(index), *values) for index, values in enumerate(zip(old, own, other, strict=True))

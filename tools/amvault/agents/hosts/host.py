@@ -40,11 +40,8 @@ class Host:
     afterwards = ""  # what to tell the user once it is connected
     events: ClassVar = EVENTS  # its names for our events; none for a host without hooks
     tools: ClassVar[dict[str, ToolKind]] = {}  # those that write or run something, by its own names
-    web_tools: ClassVar = {
-        "WebFetch": "WebFetch",
-        "WebSearch": "WebSearch",
-        "Agent": "Agent",
-    }  # with their usual names
+    # Its names for these tools, each with the usual name.
+    web_tools: ClassVar = {"WebFetch": "WebFetch", "WebSearch": "WebSearch", "Agent": "Agent"}
     mcp_tool = ("mcp__", "__")  # what stands before the server in an MCP tool's name, and what after it
     instructions: tuple[str, ...] = ()  # the patterns of the person's global instruction files in its folder
     memory = OwnMemory  # how it keeps memories of its own, for `amvault import`

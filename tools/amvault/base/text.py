@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import webencodings
 
@@ -154,3 +155,8 @@ class Lines:
             self.line_start = self.text.rindex("\n", self.offset, offset) + 1
         self.offset = offset
         return self.line, offset - self.line_start + 1
+
+
+def checksum(line: str) -> str:
+    """Return eight hex digits by which a line of an earlier template can be recognised."""
+    return f"{crc32(line.encode(errors='replace')):08x}"

@@ -49,7 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _run(options: argparse.Namespace) -> None:
     vault, here = vault_of(options), Path.cwd()
     project = find_project(vault, options.project)
-    chosen, verdict = in_force.standing(vault, project), ""
+    standing = in_force.standing(vault, project)
+    chosen, verdict = standing, ""
     if options.write and options.edit is None:
         raise VaultError(
             "Also say which file the text is for. Add --edit and the file's path, "
@@ -68,7 +69,7 @@ def _run(options: argparse.Namespace) -> None:
         active = Workplace(project, workplace(vault, here).root)
         verdict, chosen = try_out(vault, active, call)
     if verdict == "allowed":  # A misspelt check may be the reason.
-        for fault in filter(None, (lesson.fault for lesson in in_force.standing(vault, project))):
+        for fault in filter(None, (lesson.fault for lesson in standing)):
             tell(f"Warning: {fault}.")
     _print(chosen, verdict, project.name if project else None, options)
 
@@ -81,7 +82,7 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
     if verdict:
         show(VERDICTS[verdict])
     for lesson in chosen:
-        fields = _fields(lesson, tally)
+        recalled, stopped = tally.of(RECALLED, lesson), tally.of(STOPPED, lesson)
         lines = (
             [lesson.text if lesson.text not in lesson.title else "", lesson.path]
             if options.title or verdict
@@ -90,10 +91,9 @@ def _print(chosen: list[Lesson], verdict: str, project: str | None, options: arg
         lines += [f"when: {one_line(lesson.when, 200)}"] if lesson.when else []
         lines += described(lesson.checks)
         lines += [f"Warning: {lesson.fault}."] if lesson.fault else []
-        if not verdict and (fields[RECALLED] or fields[STOPPED]):
+        if not verdict and (recalled or stopped):
             lines.append(
-                f"given to an agent {counted(fields[RECALLED], 'time')}, "
-                f"stopped {counted(fields[STOPPED], 'action')}"
+                f"given to an agent {counted(recalled, 'time')}, stopped {counted(stopped, 'action')}"
             )
         lines += map(_stop_line, latest_stops(lesson) if options.title else ())
         where = f"every project but {', '.join(lesson.not_in)}" if lesson.not_in else "every project"

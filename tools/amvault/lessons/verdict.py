@@ -28,6 +28,7 @@ Outcome = Literal[
     "told",  # The lesson goes along with the call.
     "allowed",
 ]
+DENIALS = ("stopped", "ask-first", "held")  # the outcomes with which the call does not run
 
 
 class Abilities(NamedTuple):
@@ -56,7 +57,7 @@ def judge(vault: Vault, active: Workplace, call: ToolCall, session: Session, hos
     for act in acts_of(vault, active, call):
         trial.add(act)
     outcome, hits = _decided(trial.hits, call, session, host)
-    if outcome not in ("stopped", "ask-first", "held"):
+    if outcome not in DENIALS:
         # The person may yet refuse a call that they are asked about.
         is_sure = outcome in ("allowed", "told")
         session.note(*(event for debt in trial.debts.values() for event in debt.events(may_open=is_sure)))

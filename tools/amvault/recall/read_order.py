@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 from amvault.base import files
 from amvault.base.paths import is_note, is_under
 from amvault.base.sync_copies import is_conflict_copy
-from amvault.base.text import counted, one_line
+from amvault.base.text import checksum, counted, one_line
 from amvault.lessons import in_force
 from amvault.lessons.lesson import Lesson
 from amvault.vault import adopted, decisions
@@ -91,7 +90,7 @@ def _without_known(part: Part, known: str) -> Part:
     heading: list[str] = []
     for line in part.text.split("\n"):
         # Each principle is sent itself, so a line of the index that only links to one says nothing.
-        is_earlier = f"{crc32(line.strip().encode(errors='replace')):08x}" in EARLIER_LINES
+        is_earlier = checksum(line.strip()) in EARLIER_LINES
         if line.strip() not in known_lines and not is_earlier and not BARE_LINK.fullmatch(line):
             for rest in after_blanks:
                 line = line.removesuffix(rest)

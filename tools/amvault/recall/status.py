@@ -33,13 +33,13 @@ def status(vault: Vault) -> dict[str, Any]:
     rows = [] if vault.queue in evicted else load_queue(view).rows
     waiting = [row for row in rows if row.status in ("watching", "approved", None)]
     watch.observe_all(vault)
+    changes = watch.lately(vault)
     start, tally = context.build(vault, None), Tally()
     return {
-        "projects": [_project(project, tally) for project in list_projects(vault)],
+        "projects": [_project(project, tally, changes) for project in list_projects(vault)],
         "principles": _lessons(in_force.of_rules(vault), tally),
         "lesson_changes": [
-            {name: value for name, value in event._asdict().items() if name != "untold"}
-            for event in watch.lately(vault)
+            {name: value for name, value in event._asdict().items() if name != "untold"} for event in changes
         ],
         "troubles": [trouble._asdict() for trouble in troubles.find(vault)],
         "recent": _recent(vault),
@@ -94,7 +94,7 @@ def _lessons(standing: list[Lesson], tally: Tally) -> dict[str, int]:
     }
 
 
-def _project(project: Project, tally: Tally) -> dict[str, Any]:
+def _project(project: Project, tally: Tally, changes: list[watch.Event]) -> dict[str, Any]:
     notes = files.list_notes(project.vault.root, project.folder)
     raw = sum(is_raw_feedback(project.vault, path) for path in notes)
     start = context.build(project.vault, project)
@@ -107,7 +107,7 @@ def _project(project: Project, tally: Tally) -> dict[str, Any]:
         "lessons": _lessons(in_force.of_project(project), tally),
         "changed_checks": [
             {"check": event.check, "change": event.change, "date": event.date, "lesson": event.lesson}
-            for event in watch.lately(project.vault)
+            for event in changes
             if event.project == project.name and event.check
         ],
     }

@@ -3,9 +3,8 @@
 Its README said to rename that project, so many vaults still have them under a real project's name.
 """
 
-from zlib import crc32
-
 from amvault.base.files import is_evicted
+from amvault.base.text import checksum
 from amvault.vault.note import Note
 from amvault.vault.projects import is_raw_feedback
 from amvault.write.transaction.change import Change
@@ -29,11 +28,7 @@ def take_out(change: Change) -> None:
             and not is_evicted(change.vault.root / path)
         ):
             lines = change.read(path).text.split("\n")
-            own = [
-                line
-                for line in lines
-                if f"{crc32(line.rstrip().encode(errors='replace')):08x}" not in MADE_UP
-            ]
+            own = [line for line in lines if checksum(line.rstrip()) not in MADE_UP]
             if own == lines:
                 continue
             if is_raw_feedback(change.vault, path) and not Note(path, "\n".join(own)).body.strip():

@@ -18,11 +18,7 @@ from amvault.write.transaction.change import Change
 
 def notes_titled(project: Project, title: str) -> list[Lesson]:
     """Return the notes behind the lessons in force that have this title."""
-    named = [
-        lesson
-        for lesson in in_force.of_project(project)
-        if comparable(title) in map(comparable, [lesson.title, f"{lesson.title} {lesson.text}"])
-    ]
+    named = [lesson for lesson in in_force.of_project(project) if _has_title(lesson, title)]
     return in_force.notes_named(project, {name for lesson in named for name in lesson.notes})
 
 
@@ -31,9 +27,7 @@ def superseded(change: Change, project: Project, name: str) -> list[str]:
     if notes := notes_titled(project, name):
         return [note.path for note in notes]
     standing = in_force.of_project(project)
-    if any(
-        comparable(name) in map(comparable, [item.title, f"{item.title} {item.text}"]) for item in standing
-    ):
+    if any(_has_title(lesson, name) for lesson in standing):
         advice = (
             'To withdraw it, move its line under "## Dropped" in that file. '
             "Then save the new lesson without superseding."
@@ -64,7 +58,8 @@ def inherited(change: Change, project: Project, title: str, cues: Cues, replaced
             "The new lesson keeps the checks of the lesson that it replaces. "
             "To remove a check, save again with --drop-check."
         )
-    return cues.added_to(kept)._replace(dropped=()) if reworded else cues._replace(dropped=())
+    combined = cues.added_to(kept) if reworded else cues
+    return combined._replace(dropped=())
 
 
 def add_cues(change: Change, path: str, cues: Cues) -> None:
@@ -89,6 +84,10 @@ def add_cues(change: Change, path: str, cues: Cues) -> None:
             patterns = list(dict.fromkeys([*new.get(name, []), *unusable]))
             if patterns != note.values(name) and (name in new or name in old):
                 set_property(change, path, name, patterns or None)
+
+
+def _has_title(lesson: Lesson, title: str) -> bool:
+    return comparable(title) in map(comparable, [lesson.title, f"{lesson.title} {lesson.text}"])
 
 
 def _may_narrow(cues: Cues) -> bool:

@@ -17,7 +17,7 @@ from amvault.calls.tool_call import ToolCall, first_text, read_call, read_other_
 from amvault.lessons import debts, history, in_force, messages
 from amvault.lessons.history import OVERRIDDEN, RECALLED, STOPPED
 from amvault.lessons.session import Session
-from amvault.lessons.verdict import IN_FULL, PROMPT, TURNS, Abilities, Verdict, judge
+from amvault.lessons.verdict import DENIALS, IN_FULL, PROMPT, TURNS, Abilities, Verdict, judge
 from amvault.vault.caller import runnable
 from amvault.vault.projects import Project, Workplace, workplace
 from amvault.vault.vault import Vault
@@ -237,7 +237,7 @@ class Hook:
         told = messages.for_verdict(verdict, self.host.can_ask) if verdict.hits else ""
         if verdict.outcome in ("exception", "asked"):
             return self.host.ask(told)
-        if verdict.outcome in ("stopped", "ask-first", "held"):
+        if verdict.outcome in DENIALS:
             return self.host.deny(told)
         saves.note(self.vault, self.session, call)
         if os.environ.get(MUTE):

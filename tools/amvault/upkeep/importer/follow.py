@@ -21,7 +21,6 @@ class FoundStore(NamedTuple):
 
     folder: Path
     description: str  # such as "Claude Code: 12 notes of shop"
-    notes: int
     can_follow: bool
     marks: list[str]  # of its files, as they were when it was found
 
@@ -44,7 +43,7 @@ def find_stores(vault: Vault) -> list[FoundStore]:
         if not overlaps(vault, place) and (count := len(read_pieces([place], stores, set())[0])):
             about = f" of {store.owner.name}" if store.owner.key else ""
             description = f"{store.form.title}: {counted(count, 'note')}{about}"
-            found.append(FoundStore(place, description, count, store.form.can_be_followed, marks))
+            found.append(FoundStore(place, description, store.form.can_be_followed, marks))
     return found
 
 
